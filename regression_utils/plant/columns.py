@@ -1,5 +1,9 @@
 """The names, meanings and units of a plant's columns."""
 
+from dataclasses import dataclass
+from enum import Enum
+from typing import Self
+
 INFLUENT_INPUTS = ["toc_in", "tn_in", "tp_in", "cod_in", "nh4_in", "ss_in"]
 OPERATING_INPUTS = ["do", "orp", "mlss"]
 INPUTS = INFLUENT_INPUTS + OPERATING_INPUTS
@@ -47,6 +51,70 @@ for _stem, _text in _SUBSTANCES.items():
     MEANINGS[f"re_{_stem}"] = (f"{_text[0].upper()}{_text[1:]} removal", "%")
 
 
+class Role(Enum):
+    """Where in the plant a column comes from."""
+
+    INFLUENT = "influent"
+    OPERATING = "operating"
+    EFFLUENT = "effluent"
+    REMOVAL = "removal"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a plant's table: its name there, its meaning, unit and role."""
+
+    name: str
+    meaning: str
+    #: Empty if the unit is unknown or there is none.
+    unit: str
+    role: Role
+    #: What an influent, effluent or removal is of, such as ``"tn"``.
+    substance: str = ""
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """Return what one of the book's names says about its column."""
+        meaning, unit = MEANINGS.get(name, (name, ""))
+        for role, substance in (
+            (Role.REMOVAL, name.removeprefix("re_")),
+            (Role.EFFLUENT, name.removesuffix("_out")),
+            (Role.INFLUENT, name.removesuffix("_in")),
+        ):
+            if substance != name:
+                return cls(name, meaning, unit, role, substance)
+        if name in ("flow", "temperature"):
+            return cls(name, meaning, unit, Role.INFLUENT)
+        role = Role.OPERATING if name in MEANINGS else Role.UNKNOWN
+        return cls(name, meaning, unit, role)
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is an effluent or a removal."""
+        return self.role in (Role.EFFLUENT, Role.REMOVAL)
+
+    @property
+    def label(self) -> str:
+        """The meaning with its unit, for an axis or a table."""
+        return f"{self.meaning} ({self.unit})" if self.unit else self.meaning
+
+    @property
+    def influent(self) -> str:
+        """The name of the same substance's influent."""
+        return f"{self.substance}_in"
+
+    @property
+    def effluent(self) -> str:
+        """The name of the same substance's effluent."""
+        return f"{self.substance}_out"
+
+    @property
+    def removal(self) -> str:
+        """The name of the same substance's removal."""
+        return f"re_{self.substance}"
+
+
 def label(column: str) -> str:
     """Return a column's meaning and unit, or its own name if it is not a known one.
 
@@ -55,5 +123,4 @@ def label(column: str) -> str:
     >>> label("re_tn")
     'TN removal (%)'
     """
-    meaning, unit = MEANINGS.get(column, (column, ""))
-    return f"{meaning} ({unit})" if unit else meaning
+    return Column.named(column).label

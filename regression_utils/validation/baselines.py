@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
-from regression_utils.validation.history import DAY, Clock, History, Horizon
+from regression_utils.validation.history import DAY, HOUR, Clock, History, Horizon
 
 #: A fitted method: row positions in, predictions of the target out.
 Predictor = Callable[[np.ndarray], np.ndarray]
@@ -142,6 +142,11 @@ def baselines(
         median = np.median(target.quantity[train])
         return converted(lambda rows: np.full(len(rows), median))
 
+    def by_hour(values: np.ndarray, train: np.ndarray) -> Predictor:
+        hours = target.clock.ticks % DAY // HOUR
+        means = pd.Series(values[train]).groupby(hours[train]).mean()
+        return lambda rows: means.reindex(hours[rows]).to_numpy()
+
     def autoregression(train: np.ndarray) -> Predictor:
         teacher = aged or target
         history = teacher.history.features(train)
@@ -153,10 +158,15 @@ def baselines(
         "last value": lambda _: own.last,
     }
     if DAY in own.cycles:
+        fits["hour-of-day mean"] = partial(by_hour, target.observed)
         fits["same time yesterday"] = lambda _: own.same_time
     if is_removal:
         fits["last effluent"] = lambda _: converted(past.last)
         fits["typical effluent"] = typical
+        if DAY in own.cycles:
+            fits["hour-of-day effluent"] = lambda train: converted(
+                by_hour(target.quantity, train)
+            )
         fits["smoothed effluent"] = lambda _: converted(past.smoothed)
     else:
         fits["smoothed value"] = lambda _: own.smoothed
@@ -177,12 +187,15 @@ def baseline_predictions(
     ========================= ======================================================
     ``training mean``         The mean of the target in the training rows.
     ``last value``            The newest known value of the target.
-    ``same time yesterday``   Only where there are several results a day.
+    ``hour-of-day mean``      The training mean at the row's hour of the day. Only
+                              where there are several results a day.
+    ``same time yesterday``   Likewise only there.
     ``last effluent``         The newest known effluent over the row's own influent.
     ``typical effluent``      The median training effluent, likewise.
+    ``hour-of-day effluent``  The mean training effluent at that hour, likewise.
     ``smoothed effluent``     The exponentially weighted past effluent (weight 0.5
                               on the newest), likewise.
-    ``smoothed value``        In place of those three if the target is no removal.
+    ``smoothed value``        In place of those four if the target is no removal.
     ``autoregression``        Least squares on the history of the effluent (or of
                               the target) alone.
     ========================= ======================================================
