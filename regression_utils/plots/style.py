@@ -20,6 +20,10 @@ SKY = "#56B4E9"
 BLACK = "#222222"
 GRAY = "#808890"
 
+#: How every chapter draws a score on training rows, and one on held-out rows.
+TRAINING: dict[str, Any] = {"color": BLUE, "linestyle": "--"}
+HELD_OUT: dict[str, Any] = {"color": RED, "linestyle": "-"}
+
 WIDTH_INCHES = 6.8
 
 _DASHES = ["-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 2))]
