@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from regression_utils.datasets import load_henan_plant, load_simulated_plant
+    from regression_utils.models.censored_regression import CensoredRegression
     from regression_utils.models.descent import (
         GradientDescentClassifier,
         GradientDescentRegressor,
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __version__ = "1.0.0"
 
 __all__ = [
+    "CensoredRegression",
     "GradientDescentClassifier",
     "GradientDescentRegressor",
     "LeastSquares",
@@ -32,6 +34,7 @@ __all__ = [
 
 # Each name loads on first use, so that the command line starts at once.
 _MODULES = {
+    "CensoredRegression": "models.censored_regression",
     "GradientDescentClassifier": "models.descent",
     "GradientDescentRegressor": "models.descent",
     "LeastSquares": "models.least_squares",

@@ -17,6 +17,7 @@ LAYERS = [
     {"plots", "prose"},
     {"plant", "datasets"},
     {"models", "validation"},
+    {"linalg"},
     {"conventions", "locations"},
 ]
 DISPLAY_LIBRARIES = {"matplotlib", "IPython", "nbformat", "papermill", "nbconvert"}

@@ -8,6 +8,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin
 
+from regression_utils.linalg.censored import CensoredFit
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
@@ -107,7 +108,9 @@ class LeastSquares(MultiOutputMixin, LinearRegressor):
         return self
 
 
-def warn_undetermined(solution: Solution, names: Sequence[str], n_rows: int) -> None:
+def warn_undetermined(
+    solution: Solution | CensoredFit, names: Sequence[str], n_rows: int
+) -> None:
     """Tell the caller of ``fit`` which coefficients the data leave open."""
     findings = [f"The data determine only {solution.rank} of {len(names)} slopes."]
     if len(names) >= n_rows:

@@ -1,0 +1,1 @@
+"""Fits as functions of arrays: sums of products, QR and solution paths."""
