@@ -24,8 +24,8 @@ def third_party_file(resource, variable, name):
     return Path(folder, name)
 
 
-def find_henan():
-    return third_party_file("henan", datasets.HENAN_VARIABLE, datasets.HENAN_FILE)
+def find_measured(name):
+    return third_party_file("measured", datasets.MEASURED_VARIABLE, name)
 
 
 @pytest.fixture(scope="session")
@@ -39,8 +39,25 @@ def nist_folder():
 
 
 @pytest.fixture(scope="session")
+def measured():
+    """Give a measured file's path by its name, or skip the test."""
+    return find_measured
+
+
+@pytest.fixture(scope="session")
+def measured_table():
+    """Give `load_measured`'s table, or skip the test."""
+
+    def load(name, table=None):
+        find_measured(name)
+        return datasets.load_measured(name, table)
+
+    return load
+
+
+@pytest.fixture(scope="session")
 def henan_path():
-    return find_henan()
+    return find_measured(datasets.HENAN_FILE)
 
 
 @pytest.fixture
@@ -62,5 +79,6 @@ def pytest_collectstart(collector):
 
 
 def pytest_runtest_setup(item):
-    if item.path.suffix == ".ipynb" and Chapter.read(item.path).needs_download:
-        find_henan()
+    if item.path.suffix == ".ipynb":
+        for name in Chapter.read(item.path).needs_download:
+            find_measured(name)

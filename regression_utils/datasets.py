@@ -1,25 +1,22 @@
-"""The data sets that ship with the book, and the one that is downloaded."""
+"""The data sets that ship with the book, and those that are downloaded."""
 
 import hashlib
 import os
+import warnings
 from pathlib import Path
 
 import pandas as pd
 
 from regression_utils.locations import BOOK, BOOK_DATA_VARIABLE
 from regression_utils.plant.columns import CONCENTRATIONS
+from regression_utils.sources import SOURCES
 
 DATA = Path(os.environ.get(BOOK_DATA_VARIABLE, BOOK / "data"))
 SIMULATED_PLANT = DATA / "simulated_plant.csv"
 
-HENAN_VARIABLE = "REGRESSION_UTILS_DATA"
+MEASURED_VARIABLE = "REGRESSION_UTILS_DATA"
 HENAN_FILE = "henan_aao_2020.csv"
-HENAN_SHA256 = "559d9c6ad72e0398a6bea327826dfe32778a0ec88863990b03564eb0fadb4773"
-HENAN_URL = (
-    "https://raw.githubusercontent.com/noneaddress/FilesOfCsietpp2021/"
-    "32693aa49af4513f27d52051a68a39bc43f603f3/"
-    "%E6%9C%89%E6%95%88%E6%95%B0%E6%8D%AEV3.csv"
-)
+_CONNECT_AND_READ_SECONDS = (3, 30)
 
 # The file's two load rows are left out: they are calculated from these.
 _HENAN_ROWS = {
@@ -77,7 +74,7 @@ def load_henan_plant() -> pd.DataFrame:
     DataUnavailableError
         If the file is absent, cannot be downloaded, or is not the published one.
     """
-    by_row = pd.read_csv(henan_file(), index_col=0, encoding="utf-8-sig")
+    by_row = pd.read_csv(measured_file(HENAN_FILE), index_col=0, encoding="utf-8-sig")
     by_row.index = by_row.index.str.strip()
     table = by_row.loc[list(_HENAN_ROWS)].rename(index=_HENAN_ROWS).T.astype(float)
     days = pd.to_datetime("2020 " + table.index.str.strip(), format="%Y %m月%d日")
@@ -87,45 +84,101 @@ def load_henan_plant() -> pd.DataFrame:
     return table.rename_axis(columns=None)
 
 
-def henan_file() -> Path:
-    """Return the path of a verified copy of the Henan file."""
-    if not (folder := os.environ.get(HENAN_VARIABLE)):
-        return _download_henan()
-    path = Path(folder, HENAN_FILE)
+def load_measured(name: str, table: str | None = None) -> pd.DataFrame:
+    """Load a table from one of the book's measured R files.
+
+    Parameters
+    ----------
+    name : str
+        A file that `measured_file` serves, such as ``"CuyahogaTDS.rda"``.
+    table : str, optional
+        Which table, if the file holds several. ``"Choptank_eList.RData"`` holds
+        ``"Sample"`` and ``"Daily"``.
+
+    Returns
+    -------
+    DataFrame
+        The publisher's columns and rows, with numbers as floats and dates as dates.
+    """
+    import rdata  # Slow to import, and only this function needs it.
+
+    if not name.endswith((".rda", ".RData")):
+        raise ValueError(f"{name} is no R file. Give measured_file(name) to pandas.")
+    classes = {
+        **rdata.conversion.DEFAULT_CLASS_MAP,
+        "Date": lambda days, _: pd.to_datetime(days, unit="D"),
+    }
+    path = measured_file(name)
+    with warnings.catch_warnings():
+        # The Choptank's file has classes that none of its tables use.
+        warnings.filterwarnings("ignore", "Missing constructor")
+        content = rdata.read_rda(
+            path, constructor_dict=classes, default_encoding="utf-8"
+        )
+    (found,) = content.values()
+    if isinstance(found, dict):
+        if table not in found:
+            raise ValueError(f"{name} holds several tables. Name one, as in 'Sample'.")
+        found = found[table]
+    plain = dict.fromkeys(found.select_dtypes("number"), float)
+    plain |= dict.fromkeys(found.select_dtypes("boolean"), bool)
+    return found.astype(plain).rename(columns=str).reset_index(drop=True)
+
+
+def measured_file(name: str) -> Path:
+    """Return the path of a verified copy of one of the book's measured files.
+
+    The file is downloaded on first use and kept in the user's cache folder. While
+    the environment variable ``REGRESSION_UTILS_DATA`` is set, it is read from the
+    folder that the variable names, and nothing is downloaded.
+
+    Raises
+    ------
+    DataUnavailableError
+        If the file is absent, cannot be downloaded, or is not the published one.
+    """
+    if name not in SOURCES:
+        raise ValueError(f"{name!r} is not one of the files {', '.join(SOURCES)}.")
+    if not (folder := os.environ.get(MEASURED_VARIABLE)):
+        return _download(name)
+    path = Path(folder, name)
     if not path.is_file():
         raise DataUnavailableError(
-            f"{HENAN_VARIABLE} names a folder without {HENAN_FILE}. Put the file "
+            f"{MEASURED_VARIABLE} names a folder without {name}. Put the file "
             "there, or unset the variable to download it."
         )
-    if hashlib.sha256(path.read_bytes()).hexdigest() != HENAN_SHA256:
+    if hashlib.sha256(path.read_bytes()).hexdigest() != SOURCES[name].sha256:
         raise DataUnavailableError(
             f"{path} does not have the checksum of the published file. "
-            f"Get it again from {HENAN_URL}"
+            f"Get it again from {SOURCES[name].address}"
         )
     return path
 
 
-def _download_henan() -> Path:
+def _download(name: str) -> Path:
     import pooch  # Slow to import, and only this function needs it.
 
+    source = SOURCES[name]
     cache = pooch.create(
         path=pooch.os_cache("regression_utils"),
         base_url="",
-        registry={HENAN_FILE: HENAN_SHA256},
-        urls={HENAN_FILE: HENAN_URL},
+        registry={name: source.sha256},
+        urls={name: source.address},
     )
+    downloader = pooch.HTTPDownloader(timeout=_CONNECT_AND_READ_SECONDS)
     advice = (
-        f"Save {HENAN_URL} as {HENAN_FILE}, and set {HENAN_VARIABLE} to its folder."
+        f"Save {source.address} as {name}, and set {MEASURED_VARIABLE} to its folder."
     )
+    pooch.get_logger().setLevel("WARNING")  # Its note would land in a chapter's output.
     try:
-        return Path(cache.fetch(HENAN_FILE))
+        return Path(cache.fetch(name, downloader=downloader))
     except ValueError as error:
         raise DataUnavailableError(
-            f"The downloaded Henan file has the wrong checksum. {advice}"
+            f"The download of {name} has the wrong checksum. {advice}"
         ) from error
     except OSError as error:
         raise DataUnavailableError(
-            f"The Henan file could not be downloaded. {advice}"
+            f"{name} could not be downloaded. {advice}"
         ) from error
 
 

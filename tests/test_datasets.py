@@ -8,9 +8,15 @@ import pandas as pd
 import pooch
 import pytest
 
-from regression_utils import datasets
+from regression_utils import datasets, sources
 
 CONTENT = b"a stand-in for the published file"
+NAME = datasets.HENAN_FILE
+
+
+def publish(monkeypatch, sha256):
+    source = sources.Source("owner/commit", "a file.csv", sha256, "nobody")
+    monkeypatch.setitem(sources.SOURCES, NAME, source)
 
 
 @pytest.fixture
@@ -30,26 +36,23 @@ def requests_seen(monkeypatch, tmp_path):
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.delenv(datasets.HENAN_VARIABLE, raising=False)
+        monkeypatch.delenv(datasets.MEASURED_VARIABLE, raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path)
-        url = f"http://127.0.0.1:{server.server_port}/file.csv"
-        monkeypatch.setattr(datasets, "HENAN_URL", url)
-        monkeypatch.setattr(
-            datasets, "HENAN_SHA256", hashlib.sha256(CONTENT).hexdigest()
-        )
+        monkeypatch.setattr(sources, "HOST", f"http://127.0.0.1:{server.server_port}")
+        publish(monkeypatch, hashlib.sha256(CONTENT).hexdigest())
         yield seen
         server.shutdown()
 
 
 def test_the_file_is_downloaded_once(requests_seen):
-    assert datasets.henan_file().read_bytes() == CONTENT
-    assert datasets.henan_file().read_bytes() == CONTENT
-    assert requests_seen == ["/file.csv"]
+    assert datasets.measured_file(NAME).read_bytes() == CONTENT
+    assert datasets.measured_file(NAME).read_bytes() == CONTENT
+    assert requests_seen == ["/owner/commit/a%20file.csv"]
 
 
 def test_a_wrong_download_is_refused_and_not_kept(requests_seen, monkeypatch, tmp_path):
-    monkeypatch.setattr(datasets, "HENAN_SHA256", "0" * 64)
+    publish(monkeypatch, "0" * 64)
     with pytest.raises(datasets.DataUnavailableError, match="wrong checksum"):
         datasets.load_henan_plant()
     assert not list(tmp_path.iterdir())
@@ -59,7 +62,7 @@ def test_no_connection_says_what_to_do(requests_seen, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/"
-        monkeypatch.setattr(datasets, "HENAN_URL", url)
+        monkeypatch.setattr(sources, "HOST", url)
         with pytest.raises(datasets.DataUnavailableError, match="set REGRESSION_UTILS"):
             datasets.load_henan_plant()
 
@@ -67,7 +70,7 @@ def test_no_connection_says_what_to_do(requests_seen, monkeypatch):
 def test_nothing_is_downloaded_while_a_folder_is_named(
     requests_seen, monkeypatch, tmp_path
 ):
-    monkeypatch.setenv(datasets.HENAN_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(datasets.MEASURED_VARIABLE, str(tmp_path))
     with pytest.raises(datasets.DataUnavailableError, match="folder without"):
         datasets.load_henan_plant()
     (tmp_path / datasets.HENAN_FILE).write_text("edited")
@@ -86,3 +89,37 @@ def test_henan_has_its_documented_days_and_removals(henan_plant):
     np.testing.assert_allclose(means, [82.422, 98.313, 96.116], atol=5e-4)
     assert (henan_plant["nh4_in"] > henan_plant["tn_in"]).sum() == 2
     assert set(henan_plant) < set(datasets.load_simulated_plant())
+
+
+@pytest.mark.parametrize("name", sources.SOURCES)
+def test_each_file_has_its_checksum(measured, name):
+    assert measured(name) == datasets.measured_file(name)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "table", "rows", "dates", "first_year"),
+    [
+        ("Choptank_eList.RData", "Sample", 606, "Date", 1979),
+        ("Choptank_eList.RData", "Daily", 11688, "Date", 1979),
+        ("KlamathTP.rda", None, 80, "sample_dt", 1972),
+        ("app2.est.RData", None, 730, "DATES", 1996),
+    ],
+)
+def test_r_files_give_plain_tables(
+    measured_table, name, table, rows, dates, first_year
+):
+    found = measured_table(name, table)
+    assert list(found.index) == list(range(rows))
+    assert found[dates].min().year == first_year
+    assert set(found.select_dtypes("number").dtypes) == {np.dtype(float)}
+
+
+def test_a_wrong_request_names_the_cause(measured):
+    with pytest.raises(ValueError, match=r"not one of the files .*TCEReg"):
+        datasets.measured_file("tce.rda")
+    with pytest.raises(ValueError, match="no R file"):
+        datasets.load_measured("muscatine_labs.csv")
+    measured("Choptank_eList.RData")
+    with pytest.raises(ValueError, match="several tables"):
+        datasets.load_measured("Choptank_eList.RData")

@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 60
     env:
       # The NIST files are not fetched here, so their tests skip.
-      REGRESSION_UTILS_REQUIRE: henan,browser,axe,pdf
+      REGRESSION_UTILS_REQUIRE: measured,browser,axe,pdf
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -26,9 +26,9 @@ jobs:
         run: |
           bash .ci/install
           python run.py
-      - name: Download the Henan file
+      - name: Download the measured files
         run: |
-          folder=$(.venv/bin/python -c "from regression_utils.datasets import henan_file; print(henan_file().parent)")
+          folder=$(.venv/bin/python -c "from regression_utils.datasets import SOURCES, measured_file; print([measured_file(name) for name in SOURCES][0].parent)")
           echo "REGRESSION_UTILS_DATA=$folder" >> "$GITHUB_ENV"
       - run: python run.py build --strict --pdf
       # Before the tests, whose own build has no PDF. It is published only if they pass.

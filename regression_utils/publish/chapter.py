@@ -42,8 +42,9 @@ class Chapter:
         return digits if digits.isdigit() else self.name
 
     @property
-    def needs_download(self) -> bool:
-        return bool(self.stored.metadata.get(METADATA_KEY, {}).get("needs_download"))
+    def needs_download(self) -> list[str]:
+        """The measured files that the chapter reads."""
+        return self.stored.metadata.get(METADATA_KEY, {}).get("needs_download", [])
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:

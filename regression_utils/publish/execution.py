@@ -32,7 +32,7 @@ def run_chapters(book: Book, chapters: list[Chapter]) -> None:
     surroundings = _surroundings(book)
     waiting = []
     for chapter in chapters:
-        if chapter.needs_download and (reason := _download_problem()):
+        if chapter.needs_download and (reason := _download_problem(chapter)):
             chapter.not_rerun = reason
             continue
         code = [cell.source for cell in code_cells(chapter.stored)]
@@ -102,11 +102,12 @@ def _surroundings(book: Book) -> str:
     return digest.hexdigest()
 
 
-def _download_problem() -> str:
-    from regression_utils.datasets import DataUnavailableError, henan_file
+def _download_problem(chapter: Chapter) -> str:
+    from regression_utils.datasets import DataUnavailableError, measured_file
 
     try:
-        henan_file()
+        for name in chapter.needs_download:
+            measured_file(name)
     except DataUnavailableError as error:
         return str(error)
     return ""

@@ -217,7 +217,7 @@ def test_a_notebook_missing_from_the_contents(book):
 
 
 def test_without_its_download_a_chapter_shows_stored_outputs(book, tmp_path):
-    marked = '"regression_book": {"needs_download": true}, "kernelspec"'
+    marked = '"regression_book": {"needs_download": ["TCEReg.rda"]}, "kernelspec"'
     book.edit(SECOND, '"kernelspec"', marked)
     book.environment["REGRESSION_UTILS_DATA"] = str(tmp_path)
     assert "02-second was not rerun" in book.run("build", "--strict", status=1)

@@ -69,8 +69,8 @@ def test_a_chapter_is_complete_and_numbered_in_order(site, path):
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_figures_plot_what_they_did_when_stored(site, path, request):
     chapter = Chapter.read(path)
-    if chapter.needs_download:
-        request.getfixturevalue("henan_path")
+    for name in chapter.needs_download:
+        request.getfixturevalue("measured")(name)
     run_chapters(Book(BOOK), [chapter])  # The build has just run it, so this is quick.
     assert not list(changed_figures(chapter))
 
