@@ -41,6 +41,7 @@ sphinx:
     mathjax_path: mathjax/tex-chtml.js
     html_static_path: [book/static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_copy_source: false
     html_theme_options:
       search_bar_text: Search this book

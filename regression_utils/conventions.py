@@ -12,5 +12,8 @@ PROSE_TAG = "prose"
 #: The tag of a cell that draws: its code is folded on the site, and left out of print.
 PLOT_TAG = "plot"
 
-#: The heading that opens a folded solution, which runs to the next heading.
-SOLUTION_HEADING = "#### Solution"
+#: How the fourth-level headings begin that open a fold. It runs to the next heading.
+FOLD_KINDS = ("Solution", "Going deeper", "In the handbook")
+
+#: The first line of a Markdown cell that ends a fold before the next heading.
+FOLD_END = "---"

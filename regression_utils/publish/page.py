@@ -7,13 +7,9 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from regression_utils.conventions import (
-    CAPTION_START,
-    PLOT_TAG,
-    PROSE_TAG,
-    SOLUTION_HEADING,
-)
+from regression_utils.conventions import CAPTION_START, PLOT_TAG, PROSE_TAG
 from regression_utils.publish.chapter import Chapter, details
+from regression_utils.publish.folds import Passage, passages, words
 from regression_utils.publish.refresh import tidy
 
 _EQUATION = re.compile(
@@ -29,6 +25,7 @@ _READING_AIDS = {
     "notation.md": "Notation",
     "glossary.md": "Glossary",
 }
+_TO_CONCORDANCE = "The [concordance](/book/concordance.md) lists every comparison."
 _NOT_RERUN = (
     "This chapter's data could not be downloaded when the book was built, so it "
     "was not rerun. Its numbers and figures are those stored with its notebook."
@@ -50,34 +47,33 @@ class Page:
             yield _directive("{warning}", _NOT_RERUN)
         if not self.for_print:
             notebook = f"/downloads/{self.chapter.path.name}"
-            pages = self.chapter.path.parents[1] / "book"
             aids = [
                 f"[{text}](/book/{name})"
                 for name, text in _READING_AIDS.items()
-                if (pages / name).is_file()
+                if self._has_page(name)
             ]
             download = f"{{download}}`Download as a notebook <{notebook}>`"
             yield " · ".join([download, *aids])
 
     def _blocks(self) -> Iterator[str]:
-        solution: list[str] | None = None
-        for cell in tidy(self.chapter.executed).cells:
-            heading = cell.cell_type == "markdown" and cell.source.startswith("#")
-            if heading and solution is not None:
-                yield _solution(solution)
-                solution = None
-            if heading and cell.source.startswith(SOLUTION_HEADING):
-                solution = [_markdown(cell.source.partition("\n")[2])]
-            elif solution is None:
-                yield from self._cell(cell)
-            else:
-                solution += self._cell(cell)
-        if solution is not None:
-            yield _solution(solution)
+        for passage in passages(tidy(self.chapter.executed)):
+            blocks = [block for cell in passage.cells for block in self._cell(cell)]
+            yield from self._fold(passage, blocks) if passage.kind else blocks
+
+    def _fold(self, fold: Passage, blocks: list[str]) -> Iterator[str]:
+        if fold.kind == "In the handbook" and self._has_page("concordance.md"):
+            blocks = [*blocks, _TO_CONCORDANCE]
+        style = f":class-container: fold {fold.kind.lower().replace(' ', '-')}"
+        yield _directive(f"{{dropdown}} {fold.title}", "\n\n".join([style, *blocks]))
+        if self.for_print and fold.kind != "Solution":
+            yield _directive("{raw} latex", r"\foldend")
+
+    def _has_page(self, name: str) -> bool:
+        return (self.chapter.path.parents[1] / "book" / name).is_file()
 
     def _cell(self, cell: NotebookNode) -> Iterator[str]:
         if cell.cell_type != "code":
-            yield _markdown(cell.source)
+            yield _markdown(words(cell))
             return
         tags = cell.metadata.get("tags", [])
         code = _directive("python", cell.source)
@@ -153,13 +149,9 @@ def _printed_table(text: str) -> str:
     return f"{_directive(f'{{tabularcolumns}} {columns}', '')}\n\n{filled}"
 
 
-def _solution(blocks: list[str]) -> str:
-    body = "\n\n".join([":class-container: solution", *blocks])
-    return _directive("{dropdown} Solution", body)
-
-
 def _directive(opening: str, body: str) -> str:
-    """Fence `body` with more backticks than it holds in a row."""
-    longest = max(map(len, re.findall("`+", body)), default=0)
-    fence = "`" * max(3, longest + 1)
+    """Fence `body` with more marks than it holds in a row."""
+    mark = "~" if "`" in opening else "`"
+    longest = max(map(len, re.findall(f"{mark}+", body)), default=0)
+    fence = mark * max(3, longest + 1)
     return f"{fence}{opening}\n{body}\n{fence}"

@@ -1,23 +1,24 @@
 """Storing fresh outputs in the notebooks, in a form that a rerun repeats exactly."""
 
+import base64
 import copy
+import io
 
 import nbformat
 from nbformat import NotebookNode
+from PIL import Image, ImageChops
 
-from regression_utils.conventions import (
-    METADATA_KEY,
-    PLOT_TAG,
-    PROSE_TAG,
-    SOLUTION_HEADING,
-)
+from regression_utils.conventions import METADATA_KEY, PLOT_TAG, PROSE_TAG
 from regression_utils.publish.book import Book
-from regression_utils.publish.chapter import Chapter, code_cells, outputs
+from regression_utils.publish.chapter import Chapter, code_cells, details, outputs
 from regression_utils.publish.checks import faults
 from regression_utils.publish.errors import BuildError
 from regression_utils.publish.execution import run_chapters
+from regression_utils.publish.folds import passages
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+# Reducing a picture to a palette may shift a color by this much, of 255.
+_PALETTE_STEP = 16
 
 
 def refresh(book: Book, prefixes: list[str]) -> None:
@@ -44,13 +45,21 @@ def refresh(book: Book, prefixes: list[str]) -> None:
 
 
 def store(chapter: Chapter) -> None:
-    """Write a chapter's run over its notebook, without pictures or timings."""
+    """Write a chapter's run over its notebook, without sliders or timings."""
     notebook = tidy(chapter.executed)
-    # A chapter that may be unable to run must carry its own pictures.
-    dropped = ["text/html"] if chapter.needs_download else ["text/html", "image/png"]
+    earlier = {
+        details(output).get("figure"): output.get("data", {}).get("image/png")
+        for _, output in outputs(chapter.stored)
+    }
     for _, output in outputs(notebook):
-        for kind in dropped:
-            output.get("data", {}).pop(kind, None)
+        output.get("data", {}).pop("text/html", None)
+        name = details(output).get("figure")
+        if (
+            name
+            and earlier.get(name)
+            and _alike(earlier[name], output.data["image/png"])
+        ):
+            output.data["image/png"] = earlier[name]
     draft = chapter.path.with_name(f".{chapter.path.name}")
     draft.write_bytes(nbformat.writes(notebook).encode() + b"\n")
     draft.replace(chapter.path)
@@ -70,8 +79,9 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
         if PROSE_TAG in tags or PLOT_TAG in tags:
             cell.metadata["jupyter"] = {"source_hidden": True}
-        if cell.cell_type == "markdown" and cell.source.startswith(SOLUTION_HEADING):
-            cell.metadata["jp-MarkdownHeadingCollapsed"] = True
+    for passage in passages(notebook):
+        if passage.kind:
+            passage.cells[0].metadata["jp-MarkdownHeadingCollapsed"] = True
     for count, cell in enumerate(code_cells(notebook), start=1):
         cell.execution_count = count
         cell.outputs = _joined_streams(cell.outputs)
@@ -79,6 +89,14 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
             if "execution_count" in output:
                 output.execution_count = count
     return notebook
+
+
+def _alike(*pictures: str) -> bool:
+    old, new = (
+        Image.open(io.BytesIO(base64.b64decode(one))).convert("RGB") for one in pictures
+    )
+    difference = ImageChops.difference(old, new)
+    return old.size == new.size and max(difference.tobytes()) <= _PALETTE_STEP
 
 
 def _joined_streams(pieces: list[NotebookNode]) -> list[NotebookNode]:

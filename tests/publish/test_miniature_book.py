@@ -128,7 +128,7 @@ def test_the_page_has_its_parts(original):
     assert "After" not in folded
     assert "Equation 1.1" in original.page("book/intro")
     assert (original.root / "_build/figures/01-demand.png").is_file()
-    assert "base64" not in original.text(FIRST)
+    assert original.text(FIRST).count("iVBOR") == 1  # The picture, once.
 
 
 def test_an_unchanged_book_passes_nbval(book):
