@@ -1,24 +1,24 @@
 """Read a plant's CSV, TSV or Excel file."""
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.files.cells import tidy
+from regression_utils.plant import columns as known
 from regression_utils.plant.files.delimited import Delimited
-from regression_utils.plant.files.headers import interpret, split_unit
+from regression_utils.plant.files.frames import Frame
 from regression_utils.plant.files.layout import NO_TABLE
-from regression_utils.plant.files.limits import check_size
 from regression_utils.plant.files.naming import Column, find_header, name_columns
 from regression_utils.plant.files.numbers import (
     DECIMAL_OPTION,
     NumberColumn,
     find_decimal,
 )
+from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.removal import complete_removals
 from regression_utils.plant.files.rows import (
     in_time_order,
@@ -26,66 +26,22 @@ from regression_utils.plant.files.rows import (
     timed_rows,
     untimed_rows,
 )
+from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.times import find_time_columns, read_times
 from regression_utils.plant.files.units import conversion, spelled
 from regression_utils.plant.files.wording import listed, quoted
 from regression_utils.plant.files.workbook import Workbook, is_workbook
 
 _CHUNK_CELLS = 1_000_000
-
-
-@dataclass
-class PlantFile:
-    """A plant's data and the account of how it was read.
-
-    Attributes
-    ----------
-    table : pandas.DataFrame
-        Float columns in time order, under a ``DatetimeIndex`` if the file has
-        dates and a ``RangeIndex`` if not.
-    notes : list of str
-        Plain sentences on what was changed, dropped or assumed. They quote the
-        file, so escape them before putting them in a page.
-    headers : dict of str to str
-        The file's header for each column that was read from it.
-    units : dict of str to str
-        The unit that each known column has in ``table``.
-    converted : set of str
-        The columns that have another unit in the file.
-    """
-
-    table: pd.DataFrame
-    notes: list[str]
-    headers: dict[str, str] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
-    converted: set[str] = field(default_factory=set)
-
-    def resolve(self, name: str) -> str:
-        """Return the table's column for our name or the file's header, in any case.
-
-        Raises
-        ------
-        ValueError
-            If no column has that name. The message lists those that there are.
-        """
-        columns, wanted = list(self.table.columns), tidy(name)
-        for found in (
-            [c for c in columns if tidy(c) == wanted],
-            [c for c, header in self.headers.items() if tidy(header) == wanted],
-            [c for c, h in self.headers.items() if tidy(split_unit(h)[0]) == wanted],
-            [c for c in columns if c == interpret(name).name],
-        ):
-            if len(found) == 1:
-                return str(found[0])
-        raise ValueError(
-            f"No column of numbers is called {quoted(name)}; choose from "
-            f"{listed(columns, 60)}."
-        )
+Source = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_plant(
-    path: str | os.PathLike[str],
+    source: Source | Sequence[Source] | None = None,
     *,
+    path: Source | None = None,
+    where: Mapping[str, object] | None = None,
+    targets: Iterable[str] = (),
     sheet: str | int | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
@@ -149,12 +105,20 @@ def read_plant(
     >>> plant.table.loc["2024-01-31"].to_dict()
     {'tp_in': 5.0, 'tp_out': 0.05, 're_tp': 99.0}
     """
-    if date_order not in (None, "dmy", "mdy"):
+    if date_order not in (None, "dmy", "mdy", "ymd"):
         raise ValueError("--date-order (in Python, date_order=) must be dmy or mdy.")
+    decimal = {"comma": ",", "point": "."}.get(decimal or "", decimal)
     if decimal not in (None, ".", ","):
         raise ValueError(f"Name the decimal mark with {DECIMAL_OPTION}.")
     keep, ignore = ([x] if isinstance(x, str) else list(x) for x in (keep, ignore))
-    source = _open(Path(path), sheet, encoding)
+    keep = [*targets, *keep]
+    source = path if source is None else source
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    if where or isinstance(source, list | tuple):
+        raise NotImplementedError("several sources, and where=")
+    is_frame = isinstance(source, pd.DataFrame)
+    source = Frame(source) if is_frame else _open(Path(source), sheet, encoding)
     layout = source.layout
     notes = source.notes + layout.notes
 
@@ -186,13 +150,26 @@ def read_plant(
     ]
     notes += row_notes + value_notes + complete_removals(values, in_percent, keep)
     table = pd.DataFrame(values, index=index, copy=False)
+    for r in read:
+        for side, times in (("<", 2), (">", 1)):
+            for at in r.marked(side).values():
+                limit = times * table[r.column.name]
+                table[side + r.column.name] = limit.where(np.isin(rows, at))
     if index is not None:
         table, order_notes = in_time_order(table)
         notes += order_notes
+    below, above = (
+        {n[1:]: table.pop(n).to_numpy() for n in list(table) if n[0] == side}
+        for side in "<>"
+    )
     headers = {r.column.name: r.column.header for r in read}
-    units = {r.column.name: unit for r in read if (unit := r.column.meaning.our_unit)}
+    units = {r.column.name: u for r in read if (u := r.column.meaning.unit)}
+    described = {n: known.Column.named(n) for n in table}
+    described = {
+        n: replace(c, unit=c.unit or units.get(n, "")) for n, c in described.items()
+    }
     converted = {r.column.name for r in read if _is_converted(r)}
-    return PlantFile(table, notes, headers, units, converted)
+    return PlantFile(table, notes, headers, described, units, converted, below, above)
 
 
 def _is_converted(reader: NumberColumn) -> bool:

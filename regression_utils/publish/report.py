@@ -12,7 +12,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from regression_utils.datasets import SIMULATED_PLANT
-from regression_utils.plant.files.limits import check_size
+from regression_utils.plant.files.size import check_size
 from regression_utils.publish.errors import BuildError
 from regression_utils.publish.kernel import run_notebook
 from regression_utils.publish.report_export import PROGRESS_VARIABLE

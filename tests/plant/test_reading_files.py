@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 from regression_utils.datasets import load_simulated_plant
 from regression_utils.plant import reading
 from regression_utils.plant.columns import COLUMNS
-from regression_utils.plant.files import limits
+from regression_utils.plant.files import size
 from regression_utils.plant.reading import read_plant
 
 NAN = np.nan
@@ -299,8 +299,8 @@ def test_absent_file(tmp_path):
 
 @pytest.mark.parametrize("what", ["ROWS", "COLUMNS", "CELLS", "BYTES"])
 def test_limits(read, monkeypatch, what):
-    assert getattr(limits, f"MAX_{what}") >= {"COLUMNS": 100}.get(what, 3653 * 1440)
-    monkeypatch.setattr(limits, f"MAX_{what}", 2)
+    assert getattr(size, f"MAX_{what}") >= {"COLUMNS": 100}.get(what, 3653 * 1440)
+    monkeypatch.setattr(size, f"MAX_{what}", 2)
     with pytest.raises(ValueError, match=f"limit of 2 {what.lower()}"):
         read(CLEAN)
 

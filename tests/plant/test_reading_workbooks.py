@@ -48,7 +48,7 @@ def test_the_one_table_is_found(tmp_path):
 
 def test_several_tables_need_the_option(tmp_path):
     path = save(tmp_path / "plant.xlsx", East=DATA, West=DATA[:5])
-    with pytest.raises(ValueError, match='"East", "West".*--sheet'):
+    with pytest.raises(ValueError, match='"East" and "West".*--sheet'):
         read_plant(path)
     assert len(read_plant(path, sheet="west").table) == 1
     assert len(read_plant(path, sheet=1).table) == 2

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 from regression_utils.datasets import load_simulated_plant
-from regression_utils.plant.files.limits import MAX_BYTES
+from regression_utils.plant.files.size import MAX_BYTES
 from regression_utils.plots.study_data import plain_label
 from regression_utils.publish.kernel import run_notebook
 

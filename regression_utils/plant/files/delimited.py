@@ -13,7 +13,7 @@ import pandas as pd
 
 from regression_utils.plant.files.cells import is_data
 from regression_utils.plant.files.layout import HEAD_ROWS, NO_TABLE, find_layout
-from regression_utils.plant.files.limits import check_size
+from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.wording import listed, quoted
 
 _SAMPLE_BYTES = 1 << 20

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.units import is_load, is_unit
 
 #: Spellings are matched in lower case, with everything but letters and digits removed.
@@ -168,3 +169,23 @@ def interpret(header: str) -> Meaning:
     else:
         name = quantity if quantity in _CONDITIONS else ""
     return Meaning(name, quantity, unit, ours)
+
+
+def find_headers(
+    headers: list[str], wanted: str, names: list[str] | None = None
+) -> list[int]:
+    """Return the positions of the headers that best match what a user typed.
+
+    `names` are the columns' names in the table, if they are not the headers' own.
+    """
+    names = names or [interpret(header).name for header in headers]
+    for spellings, text in (
+        (headers, wanted),
+        (names, wanted),
+        ([split_unit(header)[0] for header in headers], wanted),
+        (names, interpret(wanted).name),
+        ([split_unit(header)[0] for header in headers], split_unit(wanted)[0]),
+    ):
+        if found := [c for c, s in enumerate(spellings) if s and tidy(s) == tidy(text)]:
+            return found
+    return []

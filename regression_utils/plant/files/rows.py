@@ -7,6 +7,15 @@ import pandas as pd
 
 from regression_utils.plant.files.cells import SUMMARY, kind_of, tidy
 from regression_utils.plant.files.wording import counted, quoted
+from regression_utils.validation.history import Clock
+
+
+def gaps(table: pd.DataFrame) -> pd.Series:
+    """Return each pause of over 1.5 usual steps, in seconds, under its start."""
+    clock = Clock.of(table.index)
+    steps = np.diff(clock.ticks)
+    long = np.flatnonzero(steps > 1.5 * clock.step)
+    return pd.Series(steps[long], index=table.index[long])
 
 
 def timed_rows(

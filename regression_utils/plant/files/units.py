@@ -77,8 +77,8 @@ def is_load(unit: str) -> bool:
 def conversion(unit: str, ours: str) -> tuple[float, float] | None:
     """Return (zero, factor) such that (value - zero) * factor is in our unit."""
     key = spelled(unit)
-    if not key or not ours:
+    if not key or not ours or key == spelled(ours):
         return 0.0, 1.0
-    if key not in _FACTORS[ours]:
+    if key not in _FACTORS.get(ours, {}):
         return None
     return _ZEROS.get(key, 0.0), _FACTORS[ours][key]

@@ -9,11 +9,18 @@ def quoted(text: object) -> str:
     return f'"{line[:77]}..."' if len(line) > 80 else f'"{line}"'
 
 
-def listed(texts: Iterable[object], most: int = 12) -> str:
-    """Return quoted texts with commas between them."""
-    items = [quoted(text) for text in texts]
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
+def listed(texts: Iterable[object], most: int = 12, *, quote: bool = True) -> str:
+    """Return texts as a list in a sentence, in quotes unless they are our own words.
+
+    Examples
+    --------
+    >>> listed("abc", quote=False), listed("abc", 1)
+    ('a, b and c', '"a" and 2 more')
+    """
+    items = [quoted(text) if quote else str(text) for text in texts]
+    if len(items) > most:
+        items[most:] = [f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

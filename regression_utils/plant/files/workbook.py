@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from regression_utils.plant.files.cells import is_data
 from regression_utils.plant.files.layout import HEAD_ROWS, NO_TABLE, find_layout
-from regression_utils.plant.files.limits import check_size
+from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.wording import listed, quoted
 
 _OPTION = "--sheet NAME (in Python, sheet=)"
