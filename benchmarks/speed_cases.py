@@ -24,7 +24,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler, scale
 
 import regression_utils as ru
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 from regression_utils.plant.columns import INPUTS
 from regression_utils.validation.curves import least_squares_learning_curve
 

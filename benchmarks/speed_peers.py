@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import enet_path, lars_path, lars_path_gram
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 
 _OPTIONAL = {
     name: import_module(name) for name in ("glmnet", "adelie") if find_spec(name)

@@ -8,10 +8,10 @@ from speed_cases import LARGE, PLANT, RIDGE_ALPHAS, SMALL, WIDE, make_data
 from threadpoolctl import threadpool_limits
 
 from regression_utils import PenalizedCV
+from regression_utils.linalg.folds import make_splits
+from regression_utils.linalg.moments import Moments
+from regression_utils.linalg.paths import fit_paths
 from regression_utils.models.base import validate_training_data
-from regression_utils.models.paths import fit_paths
-from regression_utils.validation.folds import make_splits
-from regression_utils.validation.moments import Moments
 
 FOLDS = 10
 PENALTIES = {"Lasso": 1.0, "Elastic net": 0.5, "Ridge": 0.0}

@@ -53,7 +53,16 @@ def compress_rows(blocks: Iterable[FloatArray]) -> FloatArray:
         stack = block if stack is None else np.concatenate([stack, block])
         n_rows, width = stack.shape
         if n_rows > width:
+            factored = lapack.dgeqrf(stack, lwork=64 * width)[0]
             order = np.arange(width)
-            stack = lapack.dgeqrf(stack)[0][:width] * (order[:, None] <= order)
+            stack = factored[:width] * (order[:, None] <= order)
     assert stack is not None
     return stack
+
+
+def compress_columns(*parts: FloatArray) -> FloatArray:
+    """Compress matrices that stand side by side, without a second copy of them."""
+    return compress_rows(
+        np.hstack([part[rows] for part in parts])
+        for rows in row_blocks(*parts[0].shape)
+    )

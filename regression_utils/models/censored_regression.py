@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 
 from regression_utils.linalg.arrays import FloatArray, Mask
 from regression_utils.linalg.censored import NoMaximumError, fit_censored
+from regression_utils.linalg.input_checks import quote_names, validate_weights
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
-    quote_names,
     validate_training_data,
-    validate_weights,
 )
 from regression_utils.models.least_squares import warn_undetermined
 

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
+from regression_utils.linalg.arrays import FloatArray
+from regression_utils.linalg.input_checks import quote_names
 from regression_utils.models.base import (
-    FloatArray,
     LinearRegressor,
     column_names,
-    quote_names,
     validate_new_rows,
 )
 from regression_utils.models.descent_base import DivergenceError, GradientDescent

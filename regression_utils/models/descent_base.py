@@ -12,12 +12,12 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
+from regression_utils.linalg.arrays import FloatArray, column_means, column_spreads
 from regression_utils.models import descent_steps as steps
-from regression_utils.models.base import FloatArray, validate_training_data
+from regression_utils.models.base import validate_training_data
 from regression_utils.models.descent_loop import descend
 from regression_utils.models.descent_losses import Loss, SquaredLoss
 from regression_utils.models.descent_objective import Objective, Point
-from regression_utils.models.solver import column_means, column_spreads
 
 Rows = tuple[FloatArray, NDArray[Any]]
 

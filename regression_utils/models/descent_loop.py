@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 from regression_utils.models.descent_objective import GapEstimate, Objective, Point
 from regression_utils.models.descent_steps import Epochs
 

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import expit
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 
 
 class Loss(Protocol):

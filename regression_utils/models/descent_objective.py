@@ -7,9 +7,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from scipy.linalg import blas, eigvalsh, lapack
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray, compress_columns
 from regression_utils.models.descent_losses import Loss, SquaredLoss
-from regression_utils.models.solver import compress_rows
 
 T = TypeVar("T")
 
@@ -45,7 +44,7 @@ class Objective:
         """Return the same function on fewer rows, where the loss allows it."""
         if not isinstance(self.loss, SquaredLoss):
             return self
-        rows = compress_rows(self.design, self.targets)
+        rows = compress_columns(self.design, self.targets)
         rows *= np.sqrt(len(rows) / len(self.design))
         return replace(self, design=rows[:, :-1].copy(), targets=rows[:, -1:].copy())
 

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 from scipy.linalg import blas
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 from regression_utils.models.descent_losses import Loss, SquaredLoss
 from regression_utils.models.descent_objective import Objective, Point
 

@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin
 
 from regression_utils.linalg.censored import CensoredFit
+from regression_utils.linalg.input_checks import quote_names, validate_weights
+from regression_utils.linalg.lstsq import Solution, solve_least_squares
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
-    quote_names,
     validate_training_data,
-    validate_weights,
 )
-from regression_utils.models.solver import Solution, solve_least_squares
 
 
 class DependentColumnsWarning(UserWarning):

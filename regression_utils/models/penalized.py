@@ -7,15 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from regression_utils.models.base import (
-    FloatArray,
-    LinearRegressor,
-    validate_training_data,
-)
+from regression_utils.linalg.arrays import FloatArray
+from regression_utils.linalg.folds import in_batches, make_splits
+from regression_utils.linalg.moments import Moments
+from regression_utils.linalg.paths import fit_paths
+from regression_utils.models.base import LinearRegressor, validate_training_data
 from regression_utils.models.least_squares import LeastSquares
-from regression_utils.models.paths import fit_paths
-from regression_utils.validation.folds import in_batches, make_splits
-from regression_utils.validation.moments import Moments
 
 
 class PenalizedRegression(LinearRegressor):

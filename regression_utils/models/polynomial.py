@@ -12,20 +12,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
-from regression_utils.models.base import (
+from regression_utils.linalg.arrays import (
+    EPSILON,
     FloatArray,
+    column_means,
+    column_spreads,
+)
+from regression_utils.linalg.input_checks import validate_weights
+from regression_utils.linalg.lstsq import solve_least_squares
+from regression_utils.models.base import (
     column_names,
     validate_new_rows,
     validate_training_data,
-    validate_weights,
 )
 from regression_utils.models.least_squares import warn_undetermined
-from regression_utils.models.solver import (
-    EPSILON,
-    column_means,
-    column_spreads,
-    solve_least_squares,
-)
 
 MAX_DEGREE = 100
 MAX_TERMS = 5000

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linprog
 
-from regression_utils.models.base import FloatArray
+from regression_utils.linalg.arrays import FloatArray
 
 _TOLERANCE = 1e-7
 

@@ -9,16 +9,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
+from regression_utils.linalg.arrays import EPSILON, FloatArray, Mask
+from regression_utils.linalg.folds import make_splits
+from regression_utils.linalg.lstsq import solve_least_squares
+from regression_utils.linalg.subsets import SubsetErrors
 from regression_utils.models.base import (
-    FloatArray,
     LinearRegressor,
     column_names,
     validate_training_data,
 )
 from regression_utils.models.least_squares import warn_undetermined
-from regression_utils.models.solver import EPSILON, solve_least_squares
-from regression_utils.models.subsets import Mask, SubsetErrors
-from regression_utils.validation.folds import make_splits
 
 _CHOICES = {
     "direction": ("forward", "backward", "both"),

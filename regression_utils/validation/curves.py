@@ -6,11 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from regression_utils.models.base import FloatArray, validate_training_data
-from regression_utils.models.least_squares import LeastSquares
-from regression_utils.models.solver import solve_least_squares
-from regression_utils.validation.folds import Rows, Split, in_batches, make_splits
-from regression_utils.validation.moments import Moments, trusted_cholesky
+from regression_utils.linalg.arrays import FloatArray, Rows
+from regression_utils.linalg.folds import Split, in_batches, make_splits
+from regression_utils.linalg.input_checks import (
+    as_floats,
+    require_finite,
+    validate_target,
+)
+from regression_utils.linalg.lstsq import solve_least_squares
+from regression_utils.linalg.moments import Moments, trusted_cholesky
 
 
 class LearningCurve(NamedTuple):
@@ -70,7 +74,9 @@ def least_squares_learning_curve(
     """
     if scoring not in ("r2", "mse", "rmse"):
         raise ValueError(f"scoring must be 'r2', 'mse' or 'rmse', not {scoring!r}.")
-    inputs, target = validate_training_data(LeastSquares(), X, y)
+    inputs = as_floats(X, "X", ensure_2d=True)
+    require_finite(inputs, X, "X")
+    target = validate_target(y, inputs)
     splits = list(make_splits(cv, inputs, target, groups))
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in splits))
     scores = []

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.model_selection import TimeSeriesSplit, check_cv
 
+from regression_utils.linalg.folds import Split, make_splits
 from regression_utils.validation.baselines import baseline_predictions
 
 METRICS = ["r2", "rmse", "mae"]
@@ -37,7 +38,14 @@ def score(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     }
 
 
-def out_of_fold(model: Any, X: ArrayLike, y: ArrayLike, cv: Any = None) -> pd.Series:
+def out_of_fold(
+    model: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    cv: Any = None,
+    *,
+    groups: ArrayLike | None = None,
+) -> pd.Series:
     """Predict each test row with a copy of ``model`` fitted on that fold's training.
 
     Unlike ``cross_val_predict``, this accepts splitters that leave rows untested,
@@ -51,6 +59,9 @@ def out_of_fold(model: Any, X: ArrayLike, y: ArrayLike, cv: Any = None) -> pd.Se
         Inputs and target. Rows whose target is NaN are left out of training.
     cv : splitter or int, default ``TimeSeriesSplit(5)``
         It must test each row at most once.
+    groups : array-like of shape (n_rows,), optional
+        Passed to the splitter, such as ``GroupKFold``. If ``cv`` is a number or is
+        not given, the folds keep each group whole.
 
     Returns
     -------
@@ -60,7 +71,7 @@ def out_of_fold(model: Any, X: ArrayLike, y: ArrayLike, cv: Any = None) -> pd.Se
     inputs = X if isinstance(X, pd.DataFrame) else np.asarray(X)
     target = pd.Series(y)
     values, predictions = target.to_numpy(float), np.full(len(target), np.nan)
-    for train, test in _folds(cv, len(target)):
+    for train, test in _folds(cv, len(target), groups):
         train = train[~np.isnan(values[train])]
         fitted = clone(model).fit(inputs.take(train, axis=0), values[train])
         predictions[test] = fitted.predict(inputs.take(test, axis=0))
@@ -78,7 +89,12 @@ def pooled_scores(observed: ArrayLike, predictions: pd.DataFrame) -> pd.DataFram
 
 
 def fold_scores(
-    observed: ArrayLike, predictions: pd.DataFrame, cv: Any = None, metric: str = "r2"
+    observed: ArrayLike,
+    predictions: pd.DataFrame,
+    cv: Any = None,
+    metric: str = "r2",
+    *,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Score each column of ``predictions`` in each fold of the ``cv`` that made them.
 
@@ -88,7 +104,7 @@ def fold_scores(
     truth = np.asarray(observed, float)
     folds = [
         pooled_scores(truth[test], predictions.iloc[test])[metric]
-        for _, test in _folds(cv, len(truth))
+        for _, test in _folds(cv, len(truth), groups)
     ]
     return pd.DataFrame(folds, index=pd.RangeIndex(1, len(folds) + 1, name="fold"))
 
@@ -99,13 +115,15 @@ def compare_predictions(
     inputs: Sequence[str],
     target: str,
     cv: Any = None,
+    *,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Return out-of-fold predictions of each model, then of each baseline.
 
     The parameters are those of `compare_models`.
     """
     # Drawn once, so that an unseeded splitter gives every method the same folds.
-    folds = check_cv(_folds(cv, len(table)))
+    folds = check_cv(_folds(cv, len(table), groups))
     baselines = baseline_predictions(table, target, folds)
     if shared := set(models) & set(baselines):
         raise ValueError(f"{shared.pop()!r} names a baseline: rename that model.")
@@ -122,6 +140,8 @@ def compare_models(
     inputs: Sequence[str],
     target: str,
     cv: Any = None,
+    *,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Score models beside the baselines, pooled over the same test rows.
 
@@ -137,6 +157,9 @@ def compare_models(
         The column to predict.
     cv : splitter or int, default ``TimeSeriesSplit(5)``
         It must test each row at most once.
+    groups : array-like of shape (n_rows,), optional
+        Passed to the splitter, such as ``GroupKFold``. If ``cv`` is a number or is
+        not given, the folds keep each group whole.
 
     Returns
     -------
@@ -144,14 +167,15 @@ def compare_models(
         One row a method, with ``r2``, ``rmse``, ``mae`` and ``kind``, which is
         ``"model"`` or ``"baseline"``.
     """
-    predictions = compare_predictions(models, table, inputs, target, cv)
+    predictions = compare_predictions(models, table, inputs, target, cv, groups=groups)
     scores = pooled_scores(table[target], predictions)
     return scores.assign(kind=np.where(scores.index.isin(models), "model", "baseline"))
 
 
-def _folds(cv: Any, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    splitter = TimeSeriesSplit(5) if cv is None else check_cv(cv)
-    folds = [tuple(map(np.asarray, fold)) for fold in splitter.split(np.arange(count))]
+def _folds(cv: Any, count: int, groups: ArrayLike | None) -> list[Split]:
+    if cv is None:
+        cv = TimeSeriesSplit(5) if groups is None else 5
+    folds = list(make_splits(cv, np.arange(count), groups=groups))
     if np.bincount(np.concatenate([test for _, test in folds])).max() > 1:
         raise ValueError("The splitter tests a row twice, so it has no one prediction.")
-    return [(train, test) for train, test in folds]
+    return folds

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold
 
+from regression_utils.linalg.moments import Moments
 from regression_utils.models.penalized import PenalizedCV, penalized_path
-from regression_utils.validation.moments import Moments
 
 decimals = np.vectorize(Decimal, otypes=[object])
 

@@ -10,9 +10,9 @@ from sklearn.model_selection import KFold, TimeSeriesSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from statsmodels.regression.linear_model import OLS
 
+from regression_utils.linalg.subsets import SubsetErrors
 from regression_utils.models.least_squares import DependentColumnsWarning, LeastSquares
 from regression_utils.models.stepwise import StepwiseRegression
-from regression_utils.models.subsets import SubsetErrors
 
 DIRECTIONS = ["forward", "backward", "both"]
 CRITERIA = ["aic", "bic", "adjusted_r2", "cv"]

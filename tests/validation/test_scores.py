@@ -5,6 +5,7 @@ from sklearn import metrics
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import (
+    GroupKFold,
     KFold,
     RepeatedKFold,
     TimeSeriesSplit,
@@ -14,6 +15,7 @@ from sklearn.model_selection import (
 
 from regression_utils.validation.scores import (
     compare_models,
+    compare_predictions,
     fold_scores,
     out_of_fold,
     score,
@@ -70,3 +72,25 @@ def test_a_forest_on_unrelated_random_walks_only_looks_skilled_shuffled(seed):
     forward = compare_models(forest, table, list("abc"), "y")
     assert forward.rmse["forest"] > 3 * forward.rmse["last value"]
     assert forward.kind[["forest", "last value"]].tolist() == ["model", "baseline"]
+
+
+@pytest.mark.parametrize("cv", [GroupKFold(5), 5, None], ids=repr)
+def test_groups_are_kept_whole(problem, cv):
+    inputs, target = problem
+    sites = np.random.default_rng(1).choice(list("abcdefg"), len(target))
+    options = {"cv": GroupKFold(5), "groups": sites}
+    expected = cross_val_predict(Ridge(), *problem, **options)
+    alone = out_of_fold(Ridge(), *problem, cv, groups=sites)
+    np.testing.assert_allclose(alone, expected)
+    np.testing.assert_allclose(
+        fold_scores(target, alone.to_frame("ridge"), cv, groups=sites)["ridge"],
+        cross_val_score(Ridge(), *problem, **options),
+    )
+    table = pd.DataFrame(inputs, columns=list("abc")).assign(y=target)
+    task = {"ridge": Ridge()}, table, list("abc"), "y", cv
+    together = compare_predictions(*task, groups=sites)
+    np.testing.assert_allclose(together["ridge"], expected)
+    scored = together.notna().all(axis=1)
+    assert compare_models(*task, groups=sites).r2["ridge"] == pytest.approx(
+        metrics.r2_score(target[scored], expected[scored])
+    )

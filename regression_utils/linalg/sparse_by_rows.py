@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import lapack, qr, solve_triangular
 
-from regression_utils.models.active_set import excess_pull, search_signs
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.folds import Rows
+from regression_utils.linalg.active_set import excess_pull, search_signs
+from regression_utils.linalg.arrays import FloatArray, Rows
 
 # Keeps a system of dependent inputs solvable, and is too small to move a fit.
 _LEAST_RIDGE = 1e-26

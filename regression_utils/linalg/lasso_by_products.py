@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg.blas import dger
 
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.moments import SMALLEST_TRUSTED_SHARE
+from regression_utils.linalg.arrays import FloatArray
+from regression_utils.linalg.moments import SMALLEST_TRUSTED_SHARE
 
 
 def lasso_paths(gram: FloatArray, xy: FloatArray, alphas: FloatArray) -> FloatArray:

@@ -1,23 +1,26 @@
-"""The least-squares solver: quick where that is safe, careful elsewhere."""
+"""Least squares: quick where that is safe, careful elsewhere."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg
 from scipy.linalg import lapack
 
-from regression_utils.models.base import FloatArray
-
-EPSILON = float(np.finfo(np.float64).eps)
+from regression_utils.linalg.arrays import (
+    EPSILON,
+    FloatArray,
+    column_means,
+    column_spreads,
+    compress_columns,
+    row_blocks,
+)
 
 # Sums of products square the condition number. Up to the first limit on that square,
 # plain refinement wins back the lost digits. Up to the second, refinement in extended
 # precision does. Beyond it, the solver turns to QR.
 _PLAIN_LIMIT = 1e5
 _PRODUCTS_LIMIT = 1e10
-_BLOCK_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -29,42 +32,6 @@ class Solution:
     rank: int
     constant: NDArray[np.bool_]
     dependent: NDArray[np.bool_]
-
-
-def column_spreads(centered: FloatArray, means: FloatArray) -> FloatArray:
-    """Return each column's Euclidean norm, or 0 if it is only rounding of its mean."""
-    norms = np.sqrt(np.einsum("ij,ij->j", centered, centered))
-    # Squares overflow or vanish in extreme units; BLAS's norm rescales as it goes.
-    for column in np.flatnonzero((norms < 1e-140) | (norms > 1e140)):
-        norms[column] = linalg.norm(centered[:, column])
-    rounding = 2 * EPSILON * np.abs(means) * np.sqrt(len(centered))
-    return np.where(norms > rounding, norms, 0.0)
-
-
-def column_means(X: FloatArray, weights: FloatArray | None = None) -> FloatArray:
-    """Return column means that keep their last digits under a large offset."""
-    shares = np.ones(len(X)) if weights is None else weights
-    shares = shares / shares.sum()
-    means = shares @ X
-    correction = np.zeros_like(means)
-    for start in range(0, len(X), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        correction += shares[rows] @ (X[rows] - means)
-    return means + correction
-
-
-def compress_rows(design: FloatArray, targets: FloatArray) -> FloatArray:
-    """Return a few rows with the same sums of products as [design, targets], by QR."""
-    n_rows, n_columns = design.shape
-    triangle = np.empty((0, n_columns + targets.shape[1]))
-    # Blocks stay in the processor's cache, and spare a second copy of the data.
-    step = max(_BLOCK_ROWS, 8 * n_columns)
-    for start in range(0, n_rows, step):
-        rows = slice(start, start + step)
-        triangle = np.vstack([triangle, np.hstack([design[rows], targets[rows]])])
-        if len(triangle) > n_columns:
-            triangle = np.asarray(np.linalg.qr(triangle, mode="r"))
-    return triangle
 
 
 def solve_least_squares(
@@ -164,7 +131,7 @@ def _solve_by_svd(
 ) -> _ScaledFit:
     """Solve by QR and SVD, dropping only directions that rounding alone explains."""
     n_rows, n_columns = design.shape
-    triangle = compress_rows(design, targets)
+    triangle = compress_columns(design, targets)
     left, singular, right = np.linalg.svd(
         triangle[:n_columns, :n_columns], full_matrices=False
     )
@@ -199,8 +166,7 @@ def _precise_gradient(
     factor_grid = _grid(np.abs(factors).sum(axis=0))
     whole_factors, rest_factors = _split(factors / factor_grid) * factor_grid
     exact, small = np.zeros((2, len(grid), n_targets))
-    for start in range(0, len(X), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in row_blocks(len(X)):
         rest = np.column_stack([np.ones(len(X[rows])), X[rows], Y[rows]])
         rest /= grid
         whole = np.rint(rest)

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.folds import Rows
+from regression_utils.linalg.arrays import FloatArray, Rows
 
 Piece = Rows | range
 Pieces = tuple[Sequence[Piece], FloatArray]

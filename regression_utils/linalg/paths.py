@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from regression_utils.models.base import FloatArray
-from regression_utils.models.homotopy import lasso_paths
-from regression_utils.models.net_products import paths_from_products
-from regression_utils.models.net_rows import paths_from_rows
-from regression_utils.validation.moments import SMALLEST_TRUSTED_SHARE, Moments
+from regression_utils.linalg.arrays import FloatArray
+from regression_utils.linalg.elastic_net_by_products import paths_from_products
+from regression_utils.linalg.lasso_by_products import lasso_paths
+from regression_utils.linalg.moments import SMALLEST_TRUSTED_SHARE, Moments
+from regression_utils.linalg.sparse_by_rows import paths_from_rows
 
 # A lasso fit must be exact for a penalty within this share of the one asked for.
 _OPTIMALITY_TOLERANCE = 1e-7

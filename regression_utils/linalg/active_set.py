@@ -10,8 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.folds import Rows
+from regression_utils.linalg.arrays import FloatArray, Rows
 
 _Step = Callable[[Rows, FloatArray], FloatArray]
 

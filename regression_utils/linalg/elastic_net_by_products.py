@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from regression_utils.models.active_set import search_signs
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.folds import Rows
+from regression_utils.linalg.active_set import search_signs
+from regression_utils.linalg.arrays import FloatArray, Rows
 
 _BATCH_VALUES = 2**16
 _LARGE_SYSTEM = 16

@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from regression_utils.models.base import FloatArray
-from regression_utils.validation.folds import Split, in_batches
-from regression_utils.validation.moments import Moments
-
-Mask = NDArray[np.bool_]
+from regression_utils.linalg.arrays import FloatArray, Mask
+from regression_utils.linalg.folds import Split, in_batches
+from regression_utils.linalg.moments import Moments
 
 _NULL_SHARE = 1e-12
 

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
-from regression_utils.validation.moments import Moments
-from regression_utils.validation.pieces import shared_pieces
+from regression_utils.linalg.moments import Moments
+from regression_utils.linalg.pieces import shared_pieces
 
 
 def random_sets(kind, n_rows, rng):

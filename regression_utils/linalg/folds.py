@@ -6,10 +6,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, KFold, check_cv
 
-Rows = NDArray[np.intp]
+from regression_utils.linalg.arrays import Rows
+
 Split = tuple[Rows, Rows]
 
 _MOST_FOLDS, _MOST_FITS, _MOST_VALUES = 32, 128, 2**23

@@ -13,10 +13,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from regression_utils.models.base import FloatArray
-from regression_utils.models.solver import EPSILON
-from regression_utils.validation.folds import Rows
-from regression_utils.validation.pieces import Piece, shared_pieces
+from regression_utils.linalg.arrays import EPSILON, FloatArray, Rows, compress_rows
+from regression_utils.linalg.pieces import Piece, shared_pieces
 
 _BLOCK_VALUES = 2**17
 # A result from sums of products is kept if it has lost at most 9 of its 16 digits.
@@ -50,6 +48,7 @@ class Moments:
     Examples
     --------
     >>> import numpy as np
+    >>> from regression_utils.linalg.moments import Moments
     >>> X, y = np.array([[1.0], [3.0], [8.0]]), np.array([2.0, 6.0, 1.0])
     >>> Moments(X, y, [np.array([0, 1])]).covariances[0].tolist()
     [[1.0, 2.0], [2.0, 4.0]]
@@ -96,11 +95,7 @@ class Moments:
             factor = trusted_cholesky(correlations + np.diag(~varies))
             if factor is not None:
                 return factor * np.where(varies, scales, 0)
-        root: Any = np.empty((0, width))
-        for block in self._centered_blocks(which):
-            root = np.vstack([root, block])
-            if len(root) > width:
-                root = np.linalg.qr(root, mode="r")
+        root = compress_rows(self._centered_blocks(which))
         return root / np.sqrt(self.counts[which])
 
     def intercepts(self, coef: FloatArray, which: int) -> FloatArray:
