@@ -14,7 +14,7 @@ from regression_utils.publish.chapter import Chapter, code_cells, details, outpu
 from regression_utils.publish.checks import faults
 from regression_utils.publish.errors import BuildError
 from regression_utils.publish.execution import run_chapters
-from regression_utils.publish.folds import passages
+from regression_utils.publish.folds import collapsed
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 # Reducing a picture to a palette may shift a color by this much, of 255.
@@ -73,15 +73,14 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         {"kernelspec": _KERNEL, "language_info": {"name": "python"}, **kept}
     )
     notebook.nbformat_minor = 5
-    for number, cell in enumerate(notebook.cells, start=1):
+    for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        cell.id = f"cell-{number}"
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
         if PROSE_TAG in tags or PLOT_TAG in tags:
             cell.metadata["jupyter"] = {"source_hidden": True}
-    for passage in passages(notebook):
-        if passage.kind:
-            passage.cells[0].metadata["jp-MarkdownHeadingCollapsed"] = True
+    notebook.cells = collapsed(notebook)
+    for number, cell in enumerate(notebook.cells, start=1):
+        cell.id = f"cell-{number}"
     for count, cell in enumerate(code_cells(notebook), start=1):
         cell.execution_count = count
         cell.outputs = _joined_streams(cell.outputs)
