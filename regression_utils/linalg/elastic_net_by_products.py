@@ -7,7 +7,6 @@ from regression_utils.linalg.active_set import search_signs
 from regression_utils.linalg.arrays import FloatArray, Rows
 
 _BATCH_VALUES = 2**16
-_LARGE_SYSTEM = 16
 
 
 def paths_from_products(
@@ -45,7 +44,8 @@ def paths_from_products(
             system.reshape(len(batch), -1)[:, :: size + 1] += l2[penalty[here]]
             places = batch[:, None] * width + columns
             right = values.take(places)[:, :, None]
-            _solve_each(system, right)
+            for matrix, side in zip(system, right, strict=True):
+                side[:] = lapack.dposv(matrix.T, side, lower=1, overwrite_a=1)[1]
             solutions.put(places, right)
         return solutions[:, :-1]
 
@@ -56,15 +56,6 @@ def paths_from_products(
     coef = paths.reshape(-1, n_inputs)
     search_signs(coef, l1[penalty], solve, correlate, one_at_a_time=False)
     return paths
-
-
-def _solve_each(systems: FloatArray, rights: FloatArray) -> None:
-    """Solve positive definite systems in place. Only large ones repay a loop."""
-    if systems.shape[1] < _LARGE_SYSTEM:
-        rights[:] = np.linalg.solve(systems, rights)
-    else:
-        for system, right in zip(systems, rights, strict=True):
-            right[:] = lapack.dposv(system.T, right, lower=1, overwrite_a=1)[1]
 
 
 def _guess(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, check_cv
 
-from regression_utils.linalg.arrays import Rows
+from regression_utils.linalg.arrays import FloatArray, Rows
 
 Split = tuple[Rows, Rows]
 
@@ -41,6 +41,42 @@ def make_splits(cv: Any, X: Any, y: Any = None, groups: Any = None) -> Iterator[
         )
 
 
+class Sample:
+    """The rows that have any weight, and their folds.
+
+    Folds are laid out over all the rows given, so a weight of 0 moves no other row.
+    ``weights`` is scaled to a mean of 1, or is None.
+    """
+
+    def __init__(
+        self, X: FloatArray, y: FloatArray, weights: FloatArray | None
+    ) -> None:
+        self._given = self.X, self.y = X, y
+        self._used = None if weights is None or weights.all() else weights > 0
+        if weights is not None and self._used is not None:
+            self.X, self.y, weights = X[self._used], y[self._used], weights[self._used]
+        self.weights = None if weights is None else weights / weights.mean()
+
+    def splits(self, cv: Any, groups: Any) -> Iterator[Split]:
+        """Yield each fold that has weight in both its training and validation rows."""
+        splits = make_splits(cv, *self._given, groups)
+        if self._used is None:
+            yield from splits
+            return
+        positions = self._used.cumsum() - 1
+        empty = True
+        for split in splits:
+            train, test = (positions[rows[self._used[rows]]] for rows in split)
+            if len(train) and len(test):
+                empty = False
+                yield train, test
+        if empty:
+            raise ValueError(
+                "In every fold, sample_weight is 0 for all the training rows or for "
+                "all the validation rows. Drop the rows without weight first."
+            )
+
+
 def in_batches(
     splits: Iterable[Split], shape: tuple[int, ...], fits_per_fold: int = 1
 ) -> Iterator[list[Split]]:
@@ -53,7 +89,7 @@ def in_batches(
 
 
 def _blocks(n_rows: int, n_folds: int) -> Iterator[Split]:
-    """The folds of ``KFold``, whose checks take longer than a small fit."""
+    """The folds of ``KFold``, whose masks would add a sixth to a long fit."""
     if not 2 <= n_folds <= n_rows:
         raise ValueError(
             f"cv={n_folds} must lie between 2 and the number of rows "

@@ -30,6 +30,8 @@ class Moments:
     y : ndarray of shape (n_rows,)
     sets : sequence of integer arrays
         Row positions. Sets may overlap, and may repeat a row.
+    weights : ndarray of shape (n_rows,), optional
+        Above zero. Every mean, covariance and error is then a weighted one.
 
     Attributes
     ----------
@@ -54,9 +56,16 @@ class Moments:
     [[1.0, 2.0], [2.0, 4.0]]
     """
 
-    def __init__(self, X: FloatArray, y: FloatArray, sets: Sequence[Rows]) -> None:
-        self.X, self.y, self.sets = X, y, sets
+    def __init__(
+        self,
+        X: FloatArray,
+        y: FloatArray,
+        sets: Sequence[Rows],
+        weights: FloatArray | None = None,
+    ) -> None:
+        self.X, self.y, self.sets, self.weights = X, y, sets, weights
         self.counts = np.array([len(rows) for rows in sets])
+        self._totals = self._total_weights(sets)
         self.origin = np.append(X[0], y[0])
         self.covariances: FloatArray | None = None
         with np.errstate(over="ignore", invalid="ignore"):
@@ -96,7 +105,13 @@ class Moments:
             if factor is not None:
                 return factor * np.where(varies, scales, 0)
         root = compress_rows(self._centered_blocks(which))
-        return root / np.sqrt(self.counts[which])
+        return root / np.sqrt(self._totals[which])
+
+    def shares(self, which: int) -> FloatArray:
+        """Return each row's share of the weight of one set."""
+        rows = self.sets[which]
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        return weights / self._totals[which]
 
     def intercepts(self, coef: FloatArray, which: int) -> FloatArray:
         """Return the intercepts that put fits through the means of one set."""
@@ -123,24 +138,32 @@ class Moments:
         for pair in doubtful.nonzero()[0]:
             for block in self._centered_blocks(scored[pair]):
                 squares = np.square(block @ weights[pair].T).sum(axis=0)
-                errors[pair] += squares / self.counts[scored[pair]]
+                errors[pair] += squares / self._totals[scored[pair]]
         return errors
+
+    def _total_weights(self, sets: Sequence[Piece]) -> FloatArray:
+        if self.weights is None:
+            return np.array([len(rows) for rows in sets], dtype=np.float64)
+        return np.array([self.weights[_index(rows)].sum() for rows in sets])
 
     def _summarize(self) -> tuple[FloatArray, FloatArray]:
         """Return each set's offsets and variances, and keep its covariances."""
         if len(self.X) <= self.X.shape[1]:
             table = np.column_stack([self.X, self.y])
             offsets, variances = [], []
-            for rows in self.sets:
+            for which, rows in enumerate(self.sets):
                 shifted = table[rows] - table[rows[0]]
-                offsets.append(table[rows[0]] - self.origin + shifted.mean(axis=0))
-                variances.append(shifted.var(axis=0))
+                shares = self.shares(which)
+                means = shares @ shifted
+                shifted -= means
+                offsets.append(table[rows[0]] - self.origin + means)
+                variances.append(shares @ shifted**2)
             return np.array(offsets), np.array(variances)
 
         pieces, holds = shared_pieces(self.sets, len(self.X))
-        sizes = np.array([len(piece) for piece in pieces])
+        sizes = self._total_weights(pieces)
         means, within = self._read(pieces, sizes)
-        shares = holds * sizes / self.counts[:, None]
+        shares = holds * sizes / self._totals[:, None]
         # Measured from one of its own pieces, a constant column is exactly zero.
         anchors = means[shares.argmax(axis=1)]
         gaps = means - anchors[:, None]
@@ -152,7 +175,7 @@ class Moments:
         return anchors + shifts[:, 0], covariances.diagonal(axis1=1, axis2=2)
 
     def _read(
-        self, pieces: Sequence[Piece], sizes: Rows
+        self, pieces: Sequence[Piece], sizes: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         """Return each piece's offsets and covariances."""
         width = len(self.origin)
@@ -174,21 +197,28 @@ class Moments:
     def _blocks(self, piece: Piece, anchor: FloatArray) -> Iterator[FloatArray]:
         """Yield the rows less ``anchor``, in blocks that fit the processor's cache.
 
-        A last column of ones makes the plain sums a part of the products.
+        A last column of ones makes the plain sums a part of the products. Each row
+        is multiplied by the root of its weight.
         """
         shift = np.concatenate([anchor, [0]])
         order: Any = "F" if self.X.strides[0] < self.X.strides[1] else "C"
         for start in range(0, len(piece), self._block_rows):
             part = piece[start : start + self._block_rows]
-            rows = slice(part.start, part.stop) if isinstance(part, range) else part
+            rows = _index(part)
             block = np.empty((len(part), len(shift)), order=order)
             block[:, :-2], block[:, -2], block[:, -1] = self.X[rows], self.y[rows], 1
             block -= shift
+            if self.weights is not None:
+                block *= np.sqrt(self.weights[rows, None])
             yield block
 
     def _centered_blocks(self, which: int) -> Iterator[FloatArray]:
         for block in self._blocks(self.sets[which], self.origin):
-            yield block[:, :-1] - self.offsets[which]
+            yield block[:, :-1] - block[:, -1:] * self.offsets[which]
+
+
+def _index(piece: Piece) -> Rows | slice:
+    return slice(piece.start, piece.stop) if isinstance(piece, range) else piece
 
 
 def trusted_cholesky(gram: FloatArray) -> FloatArray | None:

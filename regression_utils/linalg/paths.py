@@ -49,22 +49,21 @@ def _ridge_paths(moments: Moments, n_sets: int, l2: FloatArray) -> FloatArray:
         rotated = xy[:, None] @ vectors / (values[:, None] + l2[:, None])
         paths = rotated @ vectors.transpose(0, 2, 1)
     for which in (~trusted).nonzero()[0].tolist():
-        A, b = standardized_root(moments, which)
-        paths[which] = _ridge_from_rows(A, b, l2, moments.noise[which])
+        paths[which] = _ridge_from_rows(moments, which, l2)
     return paths
 
 
-def _ridge_from_rows(
-    A: FloatArray, b: FloatArray, l2: FloatArray, noise: FloatArray
-) -> FloatArray:
+def _ridge_from_rows(moments: Moments, which: int, l2: FloatArray) -> FloatArray:
+    A, b = standardized_root(moments, which)
     if len(A) < A.shape[1]:
-        # Centering leaves the rows one direction short. Adding a constant to their
+        # Centering leaves the rows one direction short. Adding that to their
         # products fills it, and moves no fit.
-        values, vectors = np.linalg.eigh(A @ A.T + 1 / len(A))
+        missing = np.sqrt(moments.shares(which))
+        values, vectors = np.linalg.eigh(A @ A.T + np.outer(missing, missing))
         if _is_well_conditioned(values, l2[-1]):
             return (b @ vectors / (values + l2[:, None])) @ vectors.T @ A
     left, singular, right = np.linalg.svd(A, full_matrices=False)
-    kept = singular > np.linalg.norm(right * noise, axis=1)
+    kept = singular > np.linalg.norm(right * moments.noise[which], axis=1)
     shrinkage = singular[kept] / (singular[kept] ** 2 + l2[:, None])
     return (shrinkage * (b @ left[:, kept])) @ right[kept]
 

@@ -18,10 +18,18 @@ class SubsetErrors:
     ``LeastSquares``: the one with the smallest standardized coefficients.
     """
 
-    def __init__(self, X: FloatArray, y: FloatArray, splits: Iterable[Split]) -> None:
+    def __init__(
+        self,
+        X: FloatArray,
+        y: FloatArray,
+        splits: Iterable[Split],
+        weights: FloatArray | None = None,
+    ) -> None:
         train, test, noise = [], [], []
         for batch in in_batches(splits, X.shape):
-            moments = Moments(X, y, [rows for split in batch for rows in split])
+            moments = Moments(
+                X, y, [rows for split in batch for rows in split], weights
+            )
             for fitted in range(0, 2 * len(batch), 2):
                 scales = np.append(moments.scales[fitted, :-1], 1)
                 bias = moments.offsets[fitted + 1] - moments.offsets[fitted]

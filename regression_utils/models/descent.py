@@ -103,6 +103,7 @@ class GradientDescentRegressor(LinearRegressor, GradientDescent):
     coef_ : ndarray of shape (n_inputs,)
         In the units of ``X`` and ``y``.
     intercept_ : float
+        The prediction where every input is 0.
     history_ : DataFrame
         One row for each epoch, where epoch 0 is the start. ``training_loss`` and
         ``validation_loss`` are SSE/(2n), which is half the mean squared error.
@@ -110,11 +111,15 @@ class GradientDescentRegressor(LinearRegressor, GradientDescent):
     coef_path_ : ndarray of shape (epochs + 1, n_inputs)
         ``coef_`` at each epoch.
     intercept_path_ : ndarray of shape (epochs + 1,)
+        ``intercept_`` at each epoch.
     n_epochs_ : int
+        Number of epochs run.
     best_epoch_ : int
         The epoch that ``coef_`` comes from: the last, unless stopping early.
     stop_reason_ : {"converged", "early_stopping", "max_epochs"}
+        Why the descent ended.
     n_features_in_ : int
+        Number of inputs.
     feature_names_in_ : ndarray of str
         Present when ``X`` is a DataFrame with named columns.
 
@@ -153,10 +158,14 @@ class GradientDescentRegressor(LinearRegressor, GradientDescent):
         ----------
         X : array-like of shape (n_rows, n_inputs)
         y : array-like of shape (n_rows,)
-        X_val, y_val : array-like, optional
+        X_val : array-like of shape (n_validation_rows, n_inputs), optional
             Rows whose loss is recorded in ``history_`` and used by early stopping.
-        coef_init, intercept_init : array-like, optional
-            The starting point, in the units of ``X`` and ``y``.
+        y_val : array-like of shape (n_validation_rows,), optional
+            The target in those rows.
+        coef_init : array-like of shape (n_inputs,), optional
+            The starting coefficients, in the units of ``X`` and ``y``.
+        intercept_init : float, optional
+            The starting intercept.
 
         Returns
         -------
@@ -190,12 +199,16 @@ class GradientDescentClassifier(ClassifierMixin, GradientDescent):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
     coef_ : ndarray of shape (1, n_inputs) or (n_classes, n_inputs)
         For two classes, the change in the log odds of ``classes_[1]`` per unit of
         each input.
     intercept_ : ndarray of shape (1,) or (n_classes,)
-    coef_path_, intercept_path_ : ndarray
-        ``coef_`` and ``intercept_`` at each epoch, along the first axis.
+        The log odds, or each class's score, where every input is 0.
+    coef_path_ : ndarray
+        ``coef_`` at each epoch, along the first axis.
+    intercept_path_ : ndarray
+        ``intercept_`` at each epoch, along the first axis.
 
     Warns
     -----
@@ -230,10 +243,14 @@ class GradientDescentClassifier(ClassifierMixin, GradientDescent):
         X : array-like of shape (n_rows, n_inputs)
         y : array-like of shape (n_rows,)
             Class labels.
-        X_val, y_val : array-like, optional
+        X_val : array-like of shape (n_validation_rows, n_inputs), optional
             Rows whose loss is recorded in ``history_`` and used by early stopping.
-        coef_init, intercept_init : array-like, optional
-            The starting point, shaped like ``coef_`` and ``intercept_``.
+        y_val : array-like of shape (n_validation_rows,), optional
+            The target in those rows.
+        coef_init : array-like, optional
+            The starting coefficients, shaped like ``coef_``.
+        intercept_init : array-like, optional
+            The starting intercepts, shaped like ``intercept_``.
 
         Returns
         -------

@@ -39,9 +39,11 @@ class LeastSquares(MultiOutputMixin, LinearRegressor):
     coef_ : ndarray of shape (n_inputs,) or (n_targets, n_inputs)
         Change in the target per unit of each input.
     intercept_ : float or ndarray of shape (n_targets,)
+        The prediction where every input is 0.
     rank_ : int
         Number of independent inputs, not counting the intercept.
     n_features_in_ : int
+        Number of inputs.
     feature_names_in_ : ndarray of str
         Present when ``X`` is a DataFrame with named columns.
 

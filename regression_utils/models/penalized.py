@@ -1,5 +1,6 @@
 """Ridge, lasso and elastic net, with one meaning of alpha."""
 
+from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
@@ -8,9 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from regression_utils.linalg.arrays import FloatArray
-from regression_utils.linalg.folds import in_batches, make_splits
+from regression_utils.linalg.folds import Sample, in_batches
+from regression_utils.linalg.input_checks import validate_weights
 from regression_utils.linalg.moments import Moments
 from regression_utils.linalg.paths import fit_paths
+from regression_utils.linalg.penalties import (
+    deeper_grid,
+    is_better_beyond,
+    penalty_grid,
+)
 from regression_utils.models.base import LinearRegressor, validate_training_data
 from regression_utils.models.least_squares import LeastSquares
 
@@ -36,11 +43,13 @@ class PenalizedRegression(LinearRegressor):
     coef_ : ndarray of shape (n_inputs,)
         Change in the target per unit of each input. A constant input gets 0.
     intercept_ : float
+        The prediction where every input is 0.
     scale_ : ndarray of shape (n_inputs,)
         Standard deviation of each input, so ``w = coef_ * scale_``.
 
     Examples
     --------
+    >>> from regression_utils import PenalizedRegression
     >>> X, y = [[10.0], [30.0]], [1.0, 5.0]
     >>> PenalizedRegression(alpha=1, l1_ratio=0).fit(X, y).coef_
     array([0.1])
@@ -50,15 +59,33 @@ class PenalizedRegression(LinearRegressor):
         self.alpha = alpha
         self.l1_ratio = l1_ratio
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the coefficients from inputs (rows × inputs) and one target."""
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Find the coefficients.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_inputs)
+            The inputs, in any units.
+        y : array-like of shape (n_rows,)
+            The target.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts, in the scaling of the inputs and in the
+            squared errors. Only the ratios matter: a weight of 2 among weights of 1
+            counts a row twice.
+
+        Returns
+        -------
+        self
+        """
         check_scalar(self.alpha, "alpha", Real, min_val=0)
-        path = _path(self, X, y, self.l1_ratio, [self.alpha])
+        path = _path(_sample(self, X, y, sample_weight), self.l1_ratio, [self.alpha])
         self.coef_, self.intercept_ = path.coef[0], float(path.intercept[0])
         self.scale_ = path.scale
         if self.alpha == 0:
             # Nothing now settles dependent columns, and this fit warns of them.
-            self.coef_ = LeastSquares().fit(X, y).coef_
+            self.coef_ = LeastSquares().fit(X, y, sample_weight).coef_
         return self
 
 
@@ -76,7 +103,9 @@ class PenalizedCV(LinearRegressor):
     alphas : int or array-like, default=100
         The penalties to try, or how many. A number gives a logarithmic grid from
         the smallest α that removes every input down to nearly no penalty; for
-        ridge, from 1e3 to 1e-6.
+        ridge, from 1e3 to 1e-6. If a still smaller penalty validates clearly better,
+        as with nearly equal inputs whose difference matters, the grid is stretched to
+        reach it.
     cv : int, splitter or iterable of (train, test) positions, default=5
         A number means blocks of neighboring rows, never shuffled. To judge
         forecasts, pass a ``TimeSeriesSplit``.
@@ -90,22 +119,31 @@ class PenalizedCV(LinearRegressor):
         In descending order.
     mse_path_ : ndarray of shape (n_alphas, n_folds)
         Mean squared error on each validation fold.
-    mse_mean_, mse_se_ : ndarray of shape (n_alphas,)
-        Its mean over the folds, and that mean's standard error (0 for one fold).
-    alpha_, alpha_min_, alpha_1se_ : float
-        The chosen penalty, and the choice of each rule.
+    mse_mean_ : ndarray of shape (n_alphas,)
+        The mean of ``mse_path_`` over the folds.
+    mse_se_ : ndarray of shape (n_alphas,)
+        The standard error of that mean, or 0 for one fold.
+    alpha_ : float
+        The chosen penalty: ``alpha_min_`` or ``alpha_1se_``, as ``rule`` says.
+    alpha_min_ : float
+        The penalty with the least mean error.
+    alpha_1se_ : float
+        The largest penalty whose mean error is within one standard error of the least.
     coef_ : ndarray of shape (n_inputs,)
         Change in the target per unit of each input, at ``alpha_`` on all rows.
     intercept_ : float
+        The prediction where every input is 0.
     coef_path_ : ndarray of shape (n_alphas, n_inputs)
+        The coefficients on all rows at every penalty.
     intercept_path_ : ndarray of shape (n_alphas,)
-        The fits on all rows at every penalty.
+        The intercept on all rows at every penalty.
     scale_ : ndarray of shape (n_inputs,)
         Standard deviation of each input, so ``w = coef_ * scale_``.
 
     Examples
     --------
     >>> import numpy as np
+    >>> from regression_utils import PenalizedCV
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(200, 4))
     >>> y = 3 * X[:, 0] + rng.normal(size=200)
@@ -126,13 +164,25 @@ class PenalizedCV(LinearRegressor):
         self.cv = cv
         self.rule = rule
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Choose the penalty and find the coefficients.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_inputs)
+            The inputs, in any units.
         y : array-like of shape (n_rows,)
+            The target.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts, in the scaling of the inputs, in the fits and in
+            each fold's validation error. Only the ratios of the weights matter.
         groups : array-like of shape (n_rows,), optional
             Passed to the splitter. If ``cv`` is a number, no group is split.
 
@@ -142,25 +192,43 @@ class PenalizedCV(LinearRegressor):
         """
         if self.rule not in ("min", "1se"):
             raise ValueError(f"rule must be 'min' or '1se', not {self.rule!r}.")
-        inputs, target = validate_training_data(self, X, y)
+        sample = _sample(self, X, y, sample_weight)
+        # The folds may be needed twice.
+        cv = list(self.cv) if isinstance(self.cv, Iterator) else self.cv
+        path, errors, moments = self._search(sample, cv, groups, self.alphas)
+        if isinstance(self.alphas, Integral):
+            least = errors.mean(axis=1).min()
+            grid = deeper_grid(
+                moments, path.alphas, self.l1_ratio, path.coef[-1], least
+            )
+            if grid is not None:
+                deep_path, deep_errors, _ = self._search(sample, cv, groups, grid)
+                if is_better_beyond(deep_errors, grid < path.alphas[-1]):
+                    path, errors = deep_path, deep_errors
+        self.alphas_, self.coef_path_, self.intercept_path_, self.scale_ = path
+        self.mse_path_ = errors
+        self._choose()
+        return self
+
+    def _search(
+        self, sample: Sample, cv: Any, groups: Any, alphas: Any
+    ) -> tuple["PenalizedPath", FloatArray, Moments]:
+        """Return the path on all rows, the folds' errors, and all rows' moments."""
         path = None
         errors = []
-        splits = make_splits(self.cv, inputs, target, groups)
-        for batch in in_batches(splits, inputs.shape):
+        for batch in in_batches(sample.splits(cv, groups), sample.X.shape):
             trains, tests = zip(*batch, strict=True)
-            moments = Moments(inputs, target, [np.arange(len(target)), *trains, *tests])
-            alphas = path.alphas if path else _grid(self.alphas, self.l1_ratio, moments)
-            coef = fit_paths(moments, 1 + len(batch), alphas, self.l1_ratio)
-            path = path or _describe(moments, alphas, coef[0])
+            sets = [np.arange(len(sample.y)), *trains, *tests]
+            moments = Moments(sample.X, sample.y, sets, sample.weights)
+            grid = path.alphas if path else penalty_grid(alphas, self.l1_ratio, moments)
+            coef = fit_paths(moments, 1 + len(batch), grid, self.l1_ratio)
+            path = path or _describe(moments, grid, coef[0])
             folds = np.arange(1, 1 + len(batch))
             errors.append(
                 moments.mean_squared_errors(coef[1:], folds, folds + len(batch))
             )
         assert path is not None
-        self.alphas_, self.coef_path_, self.intercept_path_, self.scale_ = path
-        self.mse_path_ = np.concatenate(errors).T
-        self._choose()
-        return self
+        return path, np.concatenate(errors).T, moments
 
     def _choose(self) -> None:
         n_folds = self.mse_path_.shape[1]
@@ -176,10 +244,18 @@ class PenalizedCV(LinearRegressor):
 
 
 class PenalizedPath(NamedTuple):
-    """Fits at descending penalties; ``coef`` is alphas × inputs, in the user's units.
+    """Fits on all rows at many penalties.
 
-    ``scale`` holds the inputs' standard deviations, so ``coef * scale`` gives the
-    standardized coefficients on which the penalty acts.
+    Attributes
+    ----------
+    alphas : ndarray of shape (n_alphas,)
+        The penalties, in descending order.
+    coef : ndarray of shape (n_alphas, n_inputs)
+        Change in the target per unit of each input.
+    intercept : ndarray of shape (n_alphas,)
+        The prediction where every input is 0.
+    scale : ndarray of shape (n_inputs,)
+        The inputs' standard deviations. The penalty acts on ``coef * scale``.
     """
 
     alphas: FloatArray
@@ -189,7 +265,12 @@ class PenalizedPath(NamedTuple):
 
 
 def penalized_path(
-    X: ArrayLike, y: ArrayLike, l1_ratio: float = 0.5, alphas: int | ArrayLike = 100
+    X: ArrayLike,
+    y: ArrayLike,
+    l1_ratio: float = 0.5,
+    alphas: int | ArrayLike = 100,
+    *,
+    sample_weight: ArrayLike | None = None,
 ) -> PenalizedPath:
     """Fit :class:`PenalizedRegression` on all rows at many penalties.
 
@@ -197,8 +278,13 @@ def penalized_path(
     ----------
     X : array-like of shape (n_rows, n_inputs)
     y : array-like of shape (n_rows,)
-    l1_ratio, alphas
-        As in :class:`PenalizedCV`.
+    l1_ratio : float, default=0.5
+        The mix r: 0 is ridge and 1 is lasso.
+    alphas : int or array-like, default=100
+        The penalties, or how many to take on the grid that :class:`PenalizedCV`
+        starts from.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts. Only the ratios of the weights matter.
 
     Returns
     -------
@@ -206,19 +292,22 @@ def penalized_path(
 
     Examples
     --------
+    >>> from regression_utils.models.penalized import penalized_path
     >>> path = penalized_path([[10.0], [30.0]], [1.0, 5.0], 1, alphas=[2, 1, 0])
     >>> path.coef.ravel()
     array([0. , 0.1, 0.2])
     """
-    return _path(PenalizedRegression(), X, y, l1_ratio, alphas)
+    return _path(_sample(PenalizedRegression(), X, y, sample_weight), l1_ratio, alphas)
 
 
-def _path(
-    estimator: LinearRegressor, X: Any, y: Any, l1_ratio: float, alphas: Any
-) -> PenalizedPath:
+def _sample(estimator: LinearRegressor, X: Any, y: Any, sample_weight: Any) -> Sample:
     inputs, target = validate_training_data(estimator, X, y)
-    moments = Moments(inputs, target, [np.arange(len(target))])
-    grid = _grid(alphas, l1_ratio, moments)
+    return Sample(inputs, target, validate_weights(sample_weight, len(target)))
+
+
+def _path(sample: Sample, l1_ratio: float, alphas: Any) -> PenalizedPath:
+    moments = Moments(sample.X, sample.y, [np.arange(len(sample.y))], sample.weights)
+    grid = penalty_grid(alphas, l1_ratio, moments)
     return _describe(moments, grid, fit_paths(moments, 1, grid, l1_ratio)[0])
 
 
@@ -227,36 +316,3 @@ def _describe(moments: Moments, alphas: FloatArray, coef: FloatArray) -> Penaliz
     scales = np.where(np.isfinite(scales), scales, 0)
     # Adding zero turns -0.0, which prints oddly, into 0.0.
     return PenalizedPath(alphas, coef + 0.0, moments.intercepts(coef, 0), scales)
-
-
-def _grid(alphas: Any, l1_ratio: Any, moments: Moments) -> FloatArray:
-    """Check the penalties, or lay them out for the first set of ``moments``."""
-    if not (isinstance(l1_ratio, Real) and 0 <= float(l1_ratio) <= 1):
-        raise ValueError(
-            f"l1_ratio must be one number, 0 (ridge) to 1 (lasso), not {l1_ratio!r}."
-        )
-    l1_ratio = float(l1_ratio)
-    if not isinstance(alphas, Integral):
-        grid = np.asarray(alphas, dtype=np.float64)
-        if grid.ndim != 1 or not grid.size or not (grid >= 0).all() or np.inf in grid:
-            raise ValueError(
-                "alphas must be a count, or a list of finite penalties of 0 or more."
-            )
-        return np.sort(grid)[::-1].copy()
-    if alphas < 2:
-        raise ValueError(
-            f"alphas={alphas} asks for a grid of that many penalties, and a grid needs "
-            f"two. For the single penalty {alphas}, pass [{alphas}]."
-        )
-    steps = np.arange(int(alphas)) / (int(alphas) - 1)
-    if l1_ratio == 0:
-        return 10 ** (3 - 9 * steps)
-    if moments.covariances is None:
-        root = moments.root(0)
-        xy, depth = root[:, -1] @ root[:, :-1], 1e-3
-    else:
-        xy, depth = moments.covariances[0, -1, :-1], 1e-4
-    # A hair above the first knot, so that rounding lets no input in.
-    top = (1 + 1e-12) * np.abs(xy / moments.scales[0, :-1]).max() / l1_ratio or 1.0
-    # The ridge part does not scale with y, so it must fade in any unit of y as well.
-    return top * (depth / max(1, top * (1 - l1_ratio))) ** steps

@@ -51,6 +51,7 @@ class PolynomialRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
         Coefficients of the raw powers, in the order of scikit-learn's
         ``PolynomialFeatures(degree, include_bias=False)``.
     intercept_ : float or ndarray of shape (n_targets,)
+        The prediction where every input is 0.
     powers_ : ndarray of shape (n_terms, n_inputs)
         The power of each input in each term.
     term_names_ : list of str
@@ -58,6 +59,7 @@ class PolynomialRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
     rank_ : int
         Number of independent terms, not counting the intercept.
     n_features_in_ : int
+        Number of inputs.
     feature_names_in_ : ndarray of str
         Present when ``X`` is a DataFrame with named columns.
 

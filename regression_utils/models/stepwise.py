@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from regression_utils.linalg.arrays import EPSILON, FloatArray, Mask
-from regression_utils.linalg.folds import make_splits
+from regression_utils.linalg.arrays import EPSILON, Mask
+from regression_utils.linalg.folds import Sample
+from regression_utils.linalg.input_checks import validate_weights
 from regression_utils.linalg.lstsq import solve_least_squares
 from regression_utils.linalg.subsets import SubsetErrors
 from regression_utils.models.base import (
@@ -64,6 +65,7 @@ class StepwiseRegression(LinearRegressor):
     coef_ : ndarray of shape (n_inputs,)
         Change in the target per unit of each input; 0 for those left out.
     intercept_ : float
+        The prediction where every input is 0.
 
     Notes
     -----
@@ -75,6 +77,7 @@ class StepwiseRegression(LinearRegressor):
     Examples
     --------
     >>> import numpy as np
+    >>> from regression_utils import StepwiseRegression
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(200, 4))
     >>> y = X[:, 0] + 3 * X[:, 2] + rng.normal(size=200)
@@ -94,13 +97,26 @@ class StepwiseRegression(LinearRegressor):
         self.cv = cv
         self.max_features = max_features
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Choose the inputs and find their coefficients.
 
         Parameters
         ----------
         X : array-like of shape (n_rows, n_inputs)
+            The inputs, in any units.
         y : array-like of shape (n_rows,)
+            The target.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts, in the fits and in the criterion. Only the ratios
+            of the weights matter: as in statsmodels' ``WLS``, ``n`` is the number of
+            rows with any weight, not the sum of the weights.
         groups : array-like of shape (n_rows,), optional
             Passed to the splitter. If ``cv`` is a number, no group is split.
 
@@ -109,20 +125,23 @@ class StepwiseRegression(LinearRegressor):
         self
         """
         inputs, target = validate_training_data(self, X, y)
+        sample = Sample(inputs, target, validate_weights(sample_weight, len(target)))
+        inputs, target, weights = sample.X, sample.y, sample.weights
         n_rows, n_inputs = inputs.shape
         self._check_parameters(n_rows, n_inputs)
         rows = np.arange(n_rows)
         errors = SubsetErrors(
             inputs,
             target,
-            make_splits(self.cv, inputs, target, groups)
+            sample.splits(self.cv, groups)
             if self.criterion == "cv"
             else [(rows, rows)],
+            weights,
         )
         names = column_names(self)
         support = np.full(n_inputs, self.direction == "backward")
         steps = []
-        for column, score in self._search(errors, support, target):
+        for column, score in self._search(errors, support, sample):
             if column is None:
                 action, name = "start", ""
             else:
@@ -134,7 +153,7 @@ class StepwiseRegression(LinearRegressor):
         self.support_ = support
         self.selected_ = [names[column] for column in support.nonzero()[0]]
 
-        solution = solve_least_squares(inputs[:, support], target[:, None])
+        solution = solve_least_squares(inputs[:, support], target[:, None], weights)
         if solution.rank < support.sum():
             warn_undetermined(solution, self.selected_, n_rows)
         self.coef_ = np.zeros(n_inputs)
@@ -159,16 +178,18 @@ class StepwiseRegression(LinearRegressor):
             )
 
     def _search(
-        self, errors: SubsetErrors, support: Mask, target: FloatArray
+        self, errors: SubsetErrors, support: Mask, sample: Sample
     ) -> Iterator[tuple[int | None, float]]:
         """Change ``support`` in place, yielding each changed column and the score."""
-        n_rows = len(target)
+        n_rows, weights = len(sample.y), sample.weights
+        mean = np.average(sample.y, weights=weights)
+        variance = float(np.average((sample.y - mean) ** 2, weights=weights))
         most = n_rows - 2
         if self.max_features is not None:
             most = min(most, self.max_features)
         # Below this, a perfect fit would go on to explain its own rounding.
         floor = max(
-            EPSILON**2 * (1e6 * target.var() + 4 * target.mean() ** 2),
+            EPSILON**2 * (1e6 * variance + 4 * mean**2),
             np.finfo(np.float64).tiny,
         )
         column = None
@@ -178,7 +199,7 @@ class StepwiseRegression(LinearRegressor):
             here, nearby = max(here, floor), np.maximum(nearby, floor)
             size = int(support.sum())
             current = here * self._inflation(rank, n_rows)
-            yield column, self._score(current, n_rows, max(target.var(), floor))
+            yield column, self._score(current, sample, max(variance, floor))
             visited.add(support.tobytes())
 
             allowed = support & (self.direction != "forward")
@@ -209,9 +230,11 @@ class StepwiseRegression(LinearRegressor):
         price = 2 if self.criterion == "aic" else np.log(n_rows)
         return np.exp(price * (n_inputs + 1) / n_rows)
 
-    def _score(self, inflated_error: float, n_rows: int, variance: float) -> float:
+    def _score(self, inflated_error: float, sample: Sample, variance: float) -> float:
         if self.criterion == "cv":
             return float(inflated_error)
         if self.criterion == "adjusted_r2":
             return float(1 - inflated_error / variance)
-        return float(n_rows * (np.log(2 * np.pi * inflated_error) + 1))
+        # In the likelihood, a row's variance is σ² over its weight.
+        shift = 0 if sample.weights is None else np.log(sample.weights).sum()
+        return float(len(sample.y) * (np.log(2 * np.pi * inflated_error) + 1) - shift)

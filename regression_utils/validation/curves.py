@@ -18,7 +18,17 @@ from regression_utils.linalg.moments import Moments, trusted_cholesky
 
 
 class LearningCurve(NamedTuple):
-    """Numbers of training rows, and the scores at each (sizes × folds)."""
+    """Numbers of training rows, and the scores at each.
+
+    Attributes
+    ----------
+    sizes : ndarray of shape (n_sizes,)
+        Numbers of training rows, in ascending order.
+    train : ndarray of shape (n_sizes, n_folds)
+        Scores on the rows that each fit was given.
+    validation : ndarray of shape (n_sizes, n_folds)
+        Scores on each fold's validation rows.
+    """
 
     sizes: Rows
     train: FloatArray
@@ -64,6 +74,7 @@ def least_squares_learning_curve(
     Examples
     --------
     >>> import numpy as np
+    >>> from regression_utils.validation.curves import least_squares_learning_curve
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(500, 8))
     >>> y = X.sum(axis=1) + rng.normal(size=500)
@@ -108,6 +119,7 @@ def newest_first(cv: Any, X: Any, groups: ArrayLike | None = None) -> list[Split
     Examples
     --------
     >>> from sklearn.model_selection import TimeSeriesSplit
+    >>> from regression_utils.validation.curves import newest_first
     >>> newest_first(TimeSeriesSplit(2), range(6))[1]
     (array([3, 2, 1, 0]), array([4, 5]))
     """

@@ -22,6 +22,8 @@ def score(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from regression_utils.validation.scores import score
     >>> score([1.0, 3.0, 9.0], [2.0, 2.0, np.nan])
     {'r2': 0.0, 'rmse': 1.0, 'mae': 1.0}
     """
@@ -55,8 +57,10 @@ def out_of_fold(
     ----------
     model : estimator
         Any scikit-learn regressor or pipeline.
-    X, y : array-like
-        Inputs and target. Rows whose target is NaN are left out of training.
+    X : array-like of shape (n_rows, n_inputs)
+        The inputs.
+    y : array-like of shape (n_rows,)
+        The target. Rows whose target is NaN are left out of training.
     cv : splitter or int, default ``TimeSeriesSplit(5)``
         It must test each row at most once.
     groups : array-like of shape (n_rows,), optional
@@ -67,6 +71,15 @@ def out_of_fold(
     -------
     Series
         The predictions under the index of ``y``; NaN on rows never tested.
+
+    Examples
+    --------
+    >>> from regression_utils import LeastSquares
+    >>> from regression_utils.validation.scores import out_of_fold
+    >>> X, y = [[0], [1], [0], [1]], [1.0, 2.0, 5.0, 6.0]
+    >>> sites = ["north", "north", "south", "south"]
+    >>> out_of_fold(LeastSquares(), X, y, cv=2, groups=sites).round(6).tolist()
+    [5.0, 6.0, 1.0, 2.0]
     """
     inputs = X if isinstance(X, pd.DataFrame) else np.asarray(X)
     target = pd.Series(y)
@@ -98,6 +111,7 @@ def fold_scores(
 ) -> pd.DataFrame:
     """Score each column of ``predictions`` in each fold of the ``cv`` that made them.
 
+    Give the same ``groups`` too. ``metric`` is ``"r2"``, ``"rmse"`` or ``"mae"``.
     Returns one row a fold, numbered from 1. A fold's R² is about that fold's own
     mean, so it is usually lower than the pooled R².
     """

@@ -190,3 +190,30 @@ def test_no_penalty_warns_of_dependent_columns():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         PenalizedCV(**options).fit(*plant_like())
+
+
+@pytest.mark.parametrize("l1_ratio", RATIOS)
+@pytest.mark.parametrize("gap", [1e-2, 1e-3, 1e-4, 1e-6])
+@pytest.mark.parametrize("unit", [1e-4, 1, 1e4])
+def test_default_grid_reaches_a_difference_of_nearly_equal_inputs(l1_ratio, gap, unit):
+    level, difference, other, noise = np.random.default_rng(0).normal(size=(4, 400))
+    X = np.column_stack([level, level + gap * difference, other])
+    y = unit * (level + difference + 0.1 * noise)
+    model = PenalizedCV(l1_ratio, cv=KFold(5).split(X[:200])).fit(X[:200], y[:200])
+    exhaustive = PenalizedCV(l1_ratio, np.geomspace(1e5, 1e-22, 300))
+    least = exhaustive.fit(X[:200], y[:200]).mse_mean_.min()
+    assert model.mse_mean_.min() < 1.01 * least
+    assert model.score(X[200:], y[200:]) > 0.99
+    assert model.mse_path_.shape == (100, 5)
+
+
+@pytest.mark.parametrize("l1_ratio", RATIOS)
+def test_default_grid_seldom_moves_where_a_smaller_penalty_only_fits_noise(l1_ratio):
+    rng = np.random.default_rng(0)
+    moves = 0
+    for _ in range(12):
+        X = rng.normal(size=(60, 1)) + 1e-5 * rng.normal(size=(60, 8))
+        y = X[:, 0] + rng.normal(size=60)
+        usual = penalized_path(X, y, l1_ratio, 30).alphas
+        moves += PenalizedCV(l1_ratio, 30).fit(X, y).alphas_[-1] < usual[-1] / 2
+    assert moves <= 3
