@@ -13,7 +13,7 @@ from regression_utils.locations import PACKAGE
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"cli_study"},
+    {"commands", "cli_study"},
     {"publish"},
     {"plant.report", "findings"},
     {"plots"},

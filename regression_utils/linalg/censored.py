@@ -10,7 +10,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import block_diag, lapack
 from scipy.special import erfcx
 
 from regression_utils.linalg.arrays import (
@@ -85,7 +85,7 @@ def fit_censored(
     order = np.concatenate([measured, limits])
     split, weights = len(measured), weights[order]
     unit_weight = float(weights.sum()) / len(order)
-    weights /= unit_weight
+    weights = weights / unit_weight
     n_measured = float(weights[:split].sum())
 
     table = np.empty((len(order), X.shape[1] + 2), order="F")
@@ -100,7 +100,7 @@ def fit_censored(
 
     frame = _Frame(root, len(measured_root), origin, len(order))
     limit_rows = (frame.basis.T @ table[split:].T) * sides[limits]
-    if frame.free.size and len(limits):
+    if len(limits) and (frame.exact or len(frame.unfelt)):
         _require_maximum(frame, limit_rows)
     if frame.exact and not len(limits):
         size = frame.basis.shape[1]
@@ -141,8 +141,9 @@ class _Frame:
     """Parameters that are of one size in any units, however alike the inputs are.
 
     The columns of ``basis`` combine ``[1, X, y]`` into orthonormal inputs and, last,
-    the residual of least squares on the measured rows. Those of ``free`` are the
-    changes of the parameters that no measured row feels.
+    the residual of least squares on the measured rows. The rows of ``unfelt`` are
+    changes of the inputs' parameters that no measured row feels. ``exact`` says that
+    the measured rows lie on one line.
     """
 
     def __init__(
@@ -152,11 +153,13 @@ class _Frame:
         centering = np.eye(len(origin), len(origin) - 1)
         centering[0, 1:] = root[:, 0] @ root[:, 1:-1] / -n_rows
         centered = root @ centering
-        offsets = np.abs(origin[:-1]) * n_rows**0.5
-        spreads = self.spreads = column_spreads(centered, offsets / len(root) ** 0.5)
+        offsets = np.abs(origin) * n_rows**0.5
+        spreads = self.spreads = column_spreads(
+            centered, offsets[:-1] / len(root) ** 0.5
+        )
         self.constant = spreads == 0
         spreads = np.where(self.constant, np.inf, spreads)
-        noise = EPSILON * (8 + n_rows**0.5 + offsets / spreads)
+        noise = EPSILON * (8 + n_rows**0.5 + offsets[:-1] / spreads)
         _, singular, right, _ = lapack.dgesdd(centered / spreads, full_matrices=0)
         rounding = np.abs(right) @ noise
         kept = singular > rounding
@@ -171,14 +174,12 @@ class _Frame:
         residual = inputs @ -slopes
         residual[-1] = 1
         misfit = math.hypot(*(measured @ residual).tolist())
-        sizes = np.abs(measured).max(axis=0) + np.abs(origin) * n_rows**0.5
+        sizes = np.abs(measured).max(axis=0) + offsets
         self.exact = misfit <= 32 * EPSILON * (sizes @ np.abs(residual))
         if self.exact:
             misfit = math.hypot(*(root @ residual).tolist()) + sizes[-1] or 1.0
         self.basis = np.concatenate([inputs, residual[:, None] / misfit], axis=1)
-        free = np.eye(len(turn) + 1)
-        free[:-1, :-1] = turn.T
-        self.free = free[:, rank : len(turn) + self.exact]
+        self.unfelt = turn[rank:]
 
 
 def _require_maximum(frame: _Frame, limit_rows: FloatArray) -> None:
@@ -186,11 +187,12 @@ def _require_maximum(frame: _Frame, limit_rows: FloatArray) -> None:
     # Few fits come here, and this import takes longer than a thousand of them.
     from scipy.optimize import linprog
 
-    gains = limit_rows.T @ frame.free
+    free = block_diag(frame.unfelt.T, np.ones((1, int(frame.exact))))
+    gains = limit_rows.T @ free
     lengths = np.linalg.norm(limit_rows, axis=0)[:, None]
     gains = np.where(np.abs(gains) > _NEGLIGIBLE * lengths, gains / lengths, 0)
     # The last parameter is 1/σ, which may grow without end but not fall.
-    gains = np.vstack([gains, frame.free[-1]])
+    gains = np.vstack([gains, free[-1]])
     if frame.exact:
         best = linprog(-gains[-1], -gains, np.zeros(len(gains)), bounds=(-1, 1))
         if best.success and -best.fun > 100 * _NEGLIGIBLE:
@@ -201,7 +203,7 @@ def _require_maximum(frame: _Frame, limit_rows: FloatArray) -> None:
             )
     best = linprog(-gains.sum(axis=0), -gains, np.zeros(len(gains)), bounds=(-1, 1))
     if best.success and -best.fun > 100 * _NEGLIGIBLE:
-        change = np.abs(frame.basis @ frame.free @ best.x)[1:-1]
+        change = np.abs(frame.basis @ free @ best.x)[1:-1]
         change *= frame.spreads[1:]
         raise NoMaximumError(
             "The inputs set apart some rows that are all censored, as a site with no "
@@ -219,13 +221,14 @@ def _maximize(
     ``limits`` is parameters × rows, signed so that a row's probability is ``Φ(z)``.
     """
     gram = measured.T @ measured
+    scaled, halving = limits * -(0.5**0.5), math.log(0.5) * float(weights.sum())
 
     def evaluate(point: FloatArray) -> tuple[float, FloatArray, FloatArray]:
         # In units of −z/√2. Beyond the bound, Φ is 1 to the last digit.
-        depth = np.maximum((point * -(0.5**0.5)) @ limits, -8.0)
+        depth = np.maximum(point @ scaled, -8.0)
         ratio = erfcx(depth)
-        value = weights @ (np.log(ratio / 2) - depth * depth) - point @ gram @ point / 2
-        return float(value) + n_measured * math.log(point[-1]), depth, ratio
+        value = weights @ (np.log(ratio) - depth * depth) - point @ gram @ point / 2
+        return float(value) + halving + n_measured * math.log(point[-1]), depth, ratio
 
     point = np.zeros(len(gram))
     breaches = weights @ np.minimum(limits[-1], 0) ** 2

@@ -283,19 +283,46 @@ class GradientDescentClassifier(ClassifierMixin, GradientDescent):
         return self
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """Return the log odds of ``classes_[1]``, or a score for each of 3+ classes."""
+        """Return the log odds of ``classes_[1]``, or a score for each of 3+ classes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_inputs)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+        """
         scores = validate_new_rows(self, X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
-        """Return each row's probability of each class, ordered as ``classes_``."""
+        """Return each row's probability of each class, ordered as ``classes_``.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_inputs)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
         scores = self.decision_function(X)
         if scores.ndim == 1:
             return LogisticLoss().predict(np.column_stack([-scores, scores]))
         return SoftmaxLoss().predict(scores)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the likeliest class; of two, ``classes_[1]`` at log odds ≥ 0."""
+        """Return the likeliest class; of two, ``classes_[1]`` at log odds ≥ 0.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_inputs)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         scores = self.decision_function(X)
         codes = (scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         return self.classes_[codes]
