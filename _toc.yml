@@ -33,6 +33,10 @@ parts:
     chapters:
       - file: notebooks/19-nutrient-removal
       - file: notebooks/20-measured-plant
+  - caption: VII. Measured water
+    chapters:
+      - file: notebooks/21-messy-records
+      - file: notebooks/22-lags-and-forecasts
   - caption: Reference
     chapters:
       - file: book/running
