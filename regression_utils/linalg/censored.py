@@ -21,6 +21,7 @@ from regression_utils.linalg.arrays import (
     compress_rows,
     row_blocks,
 )
+from regression_utils.linalg.threads import one_thread
 
 _MOST_STEPS = 200
 # Newton's method ends when the squared step, in standard errors, is below this.
@@ -76,6 +77,14 @@ def fit_censored(
     if above is not None:
         sides -= above
     weights = np.ones(len(y)) if weights is None else weights
+    with one_thread(len(y) * (X.shape[1] + 2)):
+        return _fit(X, y, sides, weights)
+
+
+def _fit(
+    X: FloatArray, y: FloatArray, sides: FloatArray, weights: FloatArray
+) -> CensoredFit:
+    """``sides`` is 1 below a limit, -1 above one, and 0 for a measured value."""
     used, censored = weights > 0, sides != 0
     measured, limits = (used & ~censored).nonzero()[0], (used & censored).nonzero()[0]
     if not len(measured):
@@ -104,9 +113,9 @@ def fit_censored(
         _require_maximum(frame, limit_rows)
     if frame.exact and not len(limits):
         size = frame.basis.shape[1]
-        best, inverse, value = np.eye(size)[-1], np.zeros((size, size)), np.inf
+        best, spread, value = np.eye(size)[-1], np.zeros((size, size)), np.inf
     else:
-        best, inverse, value = _maximize(
+        best, spread, value = _maximize(
             measured_root @ frame.basis, n_measured, limit_rows, weights[split:]
         )
 
@@ -118,13 +127,14 @@ def fit_censored(
     # How the line and ln(scale) change with the parameters.
     jacobian = -scale * to_raw
     jacobian[:-1] += line[:-1, None] * jacobian[-1]
+    spread = jacobian @ spread
     value += n_measured * (math.log(to_raw[-1, -1]) - math.log(2 * math.pi) / 2)
     return CensoredFit(
         float(line[0]),
         line[1:-1] + 0.0,
         scale if value < np.inf else 0.0,
         value * unit_weight,
-        jacobian @ (inverse / unit_weight) @ jacobian.T,
+        spread @ spread.T / unit_weight,
         len(best) - 2,
         frame.constant[1:],
         frame.dependent[1:],
@@ -163,13 +173,15 @@ class _Frame:
         _, singular, right, _ = lapack.dgesdd(centered / spreads, full_matrices=0)
         rounding = np.abs(right) @ noise
         kept = singular > rounding
-        right, singular = right[kept], singular[kept]
-        self.dependent = ((right * right).sum(axis=0) < 1 - 1e-12) & ~self.constant
+        self.dependent = np.zeros(len(spreads), dtype=bool)
+        if np.count_nonzero(kept) < len(spreads):
+            right, singular, rounding = right[kept], singular[kept], rounding[kept]
+            self.dependent = ((right**2).sum(axis=0) < 1 - 1e-12) & ~self.constant
         inputs = (centering / spreads) @ (right.T / singular)
 
         measured = root[:split]
         left, shares, turn, _ = lapack.dgesdd(measured @ inputs)
-        rank = np.count_nonzero(shares > (rounding[kept] / singular).max())
+        rank = np.count_nonzero(shares > (rounding / singular).max())
         slopes = (measured[:, -1] @ left[:, :rank] / shares[:rank]) @ turn[:rank]
         residual = inputs @ -slopes
         residual[-1] = 1
@@ -216,18 +228,21 @@ def _require_maximum(frame: _Frame, limit_rows: FloatArray) -> None:
 def _maximize(
     measured: FloatArray, n_measured: float, limits: FloatArray, weights: FloatArray
 ) -> tuple[FloatArray, FloatArray, float]:
-    """Return the best parameters, their covariance and the log likelihood.
+    """Return the best parameters, a root of their covariance and the log likelihood.
 
     ``limits`` is parameters × rows, signed so that a row's probability is ``Φ(z)``.
     """
-    gram = measured.T @ measured
+    # On small arrays, dot takes half the time of @.
+    gram = measured.T.dot(measured)
     scaled, halving = limits * -(0.5**0.5), math.log(0.5) * float(weights.sum())
 
     def evaluate(point: FloatArray) -> tuple[float, FloatArray, FloatArray]:
         # In units of −z/√2. Beyond the bound, Φ is 1 to the last digit.
-        depth = np.maximum(point @ scaled, -8.0)
+        depth = np.maximum(point.dot(scaled), -8.0)
         ratio = erfcx(depth)
-        value = weights @ (np.log(ratio) - depth * depth) - point @ gram @ point / 2
+        value = (
+            weights.dot(np.log(ratio) - depth * depth) - point.dot(gram).dot(point) / 2
+        )
         return float(value) + halving + n_measured * math.log(point[-1]), depth, ratio
 
     point = np.zeros(len(gram))
@@ -238,16 +253,17 @@ def _maximize(
         hazard = (2 / math.pi) ** 0.5 / ratio
         pulls = weights * hazard
         curvature = np.abs(pulls * (hazard - 2**0.5 * depth))
-        gradient = limits @ pulls - gram @ point
-        information = (limits * np.minimum(curvature, weights)) @ limits.T + gram
+        gradient = limits.dot(pulls) - gram.dot(point)
+        information = (limits * np.minimum(curvature, weights)).dot(limits.T) + gram
         gradient[-1] += n_measured / point[-1]
         information[-1, -1] += n_measured / point[-1] ** 2
-        factor, step, failed = lapack.dposv(information, gradient)
+        factor, failed = lapack.dpotrf(information)
         if failed:
             break
-        gain = float(gradient @ step)
+        step = lapack.dpotrs(factor, gradient)[0]
+        gain = float(gradient.dot(step))
         if gain < _SETTLED:
-            return point + step, lapack.dpotrs(factor, np.eye(len(step)))[0], value
+            return point + step, lapack.dtrtri(factor)[0], value
         while True:
             trial = point + step
             if trial[-1] > 0:
