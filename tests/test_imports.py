@@ -15,7 +15,7 @@ LAYERS = [
     {"cli"},
     {"commands", "cli_study"},
     {"publish"},
-    {"plant.report", "findings"},
+    {"plant.report"},
     {"plots"},
     {"prose"},
     {"datasets"},

@@ -4,15 +4,16 @@ import argparse
 import logging
 import os
 import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from regression_utils import __version__, cli_study
+from regression_utils import __version__
+from regression_utils.cli import study
 from regression_utils.locations import BOOK_DATA_VARIABLE
+from regression_utils.plant.errors import InputError
 from regression_utils.publish.errors import BuildError
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     parser = _parser()
-    options = parser.parse_args(arguments)
+    typed = list(sys.argv[1:] if arguments is None else arguments)
+    options = parser.parse_args(typed)
+    options.command = [*_program(), *typed]
     if "action" not in options:
         parser.print_help()
         return 0
@@ -30,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return options.action(options) or 0
-    except (BuildError, ValueError, OSError) as error:
+    except (BuildError, InputError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -40,6 +43,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     finally:
         signal.signal(signal.SIGTERM, earlier)
+
+
+def _program() -> list[str]:
+    """Return the words that started this program, for a command to be pasted."""
+    if Path(sys.argv[0]).name == "__main__.py":
+        return [sys.executable, "-m", "regression_utils"]
+    return [sys.argv[0]]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -59,9 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--pdf", action="store_true", help="also typeset the PDF")
     build.set_defaults(action=_build)
 
-    study = commands.add_parser("study", help="run the case study on a plant's file")
-    cli_study.add_arguments(study)
-    study.set_defaults(action=cli_study.run)
+    study.add_commands(commands)
 
     refresh = commands.add_parser("refresh", help="store the notebooks' new outputs")
     refresh.add_argument(
@@ -70,6 +78,13 @@ def _parser() -> argparse.ArgumentParser:
     refresh.set_defaults(action=_refresh)
 
     lab = commands.add_parser("lab", help="open the notebooks in JupyterLab")
+    lab.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a notebook, such as a study's report.ipynb; by default the book's",
+    )
     lab.set_defaults(action=_lab)
 
     init = commands.add_parser("init", help="make an editable copy of the book")
@@ -105,18 +120,24 @@ def _refresh(options: argparse.Namespace) -> None:
     refresh(_book(options), options.chapters)
 
 
-def _lab(options: argparse.Namespace) -> int:
+def _lab(options: argparse.Namespace) -> None:
     if not find_spec("jupyterlab"):
         raise BuildError("This needs JupyterLab: python -m pip install jupyterlab")
-    root = _book(options).root
+    if options.file is None:
+        root = _book(options).root
+        os.environ[BOOK_DATA_VARIABLE] = str(root / "data")
+        start = "--LabApp.default_url=/lab/tree/notebooks"
+    elif options.file.is_file():
+        root, start = options.file.resolve().parent, str(options.file.resolve())
+    else:
+        raise InputError(f"There is no file {str(options.file)!r}.")
     # The preference keeps a kernel of the user's, also named python3, from winning.
-    variables = {"JUPYTER_PREFER_ENV_PATH": "1", BOOK_DATA_VARIABLE: str(root / "data")}
-    start = "--LabApp.default_url=/lab/tree/notebooks"
-    return subprocess.call(
-        [sys.executable, "-m", "jupyterlab", start],
-        cwd=root,
-        env=os.environ | variables,
-    )
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    os.chdir(root)
+    # In this process, so that Ctrl-C reaches JupyterLab alone, which asks first.
+    from jupyterlab.labapp import main as jupyterlab
+
+    jupyterlab([start])
 
 
 def _init(options: argparse.Namespace) -> None:

@@ -3,15 +3,27 @@
 import contextlib
 import hashlib
 import json
+import secrets
 import shutil
 import signal
-import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-FILES = ("report.html", "report.ipynb", "predictions.csv", "results.json")
+from filelock import FileLock
+
+from regression_utils.plant.errors import InputError
+
+FILES = (
+    "report.html",
+    "report.ipynb",
+    "predictions.csv",
+    "results.json",
+    "equation.xlsx",
+)
 RECORD = ".study.json"
+_LOCK = "lock"
+_SCRATCH_FILES = {*FILES, RECORD, _LOCK, "progress"}
 
 
 def checksum(path: Path) -> str:
@@ -20,50 +32,79 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def check_replaceable(folder: Path, source: Path) -> None:
-    """Raise a ValueError if writing the report would destroy someone's work."""
+def check_replaceable(folder: Path, sources: Sequence[Path]) -> None:
+    """Raise an InputError if writing the report would destroy someone's work."""
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file: give --out a folder.")
+        raise InputError(f"{folder} is a file: give --out a folder.")
     written = _written(folder)
     for name in FILES:
         path = folder / name
         if not path.exists() and not path.is_symlink():
             continue
-        if path.exists() and path.samefile(source):
+        if path.exists() and any(map(path.samefile, sources)):
             reason = "is the file to be studied"
         elif name not in written or path.is_symlink() or not path.is_file():
             reason = "was not written by the study"
+        elif not _can_write(path):
+            raise InputError(
+                f"{path} is open in another program, such as Excel, or is read-only: "
+                "close it and run the study again, or give --out another folder."
+            )
         elif _fingerprint(path) not in written[name]:
             reason = "has been edited since the study wrote it"
         else:
             continue
-        raise ValueError(f"{path} {reason}: move it, or give --out another folder.")
+        raise InputError(f"{path} {reason}: move it, or give --out another folder.")
 
 
 @contextlib.contextmanager
-def staging(folder: Path, source: Path) -> Iterator[Path]:
-    """Lend a scratch folder, and move its four files into ``folder`` on success."""
-    check_replaceable(folder, source)
+def staging(folder: Path, sources: Sequence[Path]) -> Iterator[Path]:
+    """Lend a scratch folder, and move its files into ``folder`` on success."""
     made = [each for each in (folder, *folder.parents) if not each.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
+    # Inside the folder, so that each move is a rename on one disk. It is no private
+    # temporary folder, whose files would stay private on Windows.
+    scratch = folder / f".study-{secrets.token_hex(4)}"
     try:
-        # Inside the folder, so that each move is a rename on one disk.
-        with tempfile.TemporaryDirectory(
-            prefix=".study-", dir=folder, ignore_cleanup_errors=True
-        ) as scratch:
-            yield Path(scratch).resolve()
-            _move_in(Path(scratch), folder, source)
-    except BaseException:
+        try:
+            check_replaceable(folder, sources)
+            _clear_dead_scratch(folder)
+            scratch.mkdir(parents=True)
+        except OSError as error:
+            raise InputError(
+                f"The folder {folder} cannot be written ({error.strerror}): give --out "
+                "a folder in which you may save files."
+            ) from None
+        with FileLock(scratch / _LOCK):
+            yield scratch
+            _move_in(scratch, folder, sources)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
         for each in made:
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError):  # It is empty only after a failure.
                 each.rmdir()
-        raise
 
 
-def _move_in(scratch: Path, folder: Path, source: Path) -> None:
+def _can_write(path: Path) -> bool:
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        return False
+    return True
+
+
+def _clear_dead_scratch(folder: Path) -> None:
+    for scratch in folder.glob(".study-????????"):
+        with contextlib.suppress(OSError):  # Also raised while its run holds the lock.
+            names = {each.name.removesuffix(".old") for each in scratch.iterdir()}
+            if names <= _SCRATCH_FILES and not scratch.is_symlink():
+                FileLock(scratch / _LOCK, timeout=0).acquire().lock.release()
+                shutil.rmtree(scratch)
+
+
+def _move_in(scratch: Path, folder: Path, sources: Sequence[Path]) -> None:
     new = {name: [_fingerprint(scratch / name)] for name in FILES}
-    # The run took minutes, in which the notebook may have been edited.
-    check_replaceable(folder, source)
+    # The notebook may have been edited while the study ran.
+    check_replaceable(folder, sources)
     old, moved = _written(folder), []
     with _uninterrupted():
         # Should the power fail midway, the next run knows both sets as its own.
@@ -116,7 +157,7 @@ def _written(folder: Path) -> dict[str, list[str]]:
     try:
         return dict(json.loads(path.read_text(encoding="utf-8"))["fingerprints"])
     except (ValueError, KeyError, TypeError):
-        raise ValueError(
+        raise InputError(
             f"{path} was not written by the study: give --out another folder."
         ) from None
 

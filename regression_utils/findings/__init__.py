@@ -1,1 +1,0 @@
-"""The study's findings as Markdown sentences, true of any table."""

@@ -1,0 +1,177 @@
+"""The soft sensor, in the units and under the headers of the user's own file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from regression_utils.plant.report import words
+from regression_utils.plant.report.markup import element, group, paragraph, table
+from regression_utils.plant.report.words import Words, number
+from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.target_study import TargetStudy
+
+_DIGITS = 5
+
+
+@dataclass(frozen=True)
+class FileUnit:
+    """A column as the user's file has it: table = (stated − offset) × factor."""
+
+    label: str
+    offset: float
+    factor: float
+
+    @classmethod
+    def of(cls, study: Study, name: str) -> Self:
+        """Look up a column, which the table may only imply."""
+        spell, plant = Words(study), study.plant
+        if name not in plant.table or name not in plant.file_units:
+            unit, scale = spell.unit(name), (0.0, 1.0)
+        else:
+            unit, scale = plant.file_units[name], plant.unit_scale(name)
+        header = spell.header(name)
+        return cls(header if unit in header else f"{header} ({unit})", *scale)
+
+    def stated(self, values: float | pd.Series) -> float | pd.Series:
+        """Convert from the table's unit."""
+        return values / self.factor + self.offset
+
+
+@dataclass(frozen=True)
+class StatedEquation:
+    """A target's equation, converted to the file's units.
+
+    ``terms`` has the columns of ``Equation.table``, and each term's ``label``,
+    ``kind``, ``span`` and ``input``.
+    """
+
+    result: FileUnit
+    intercept: float
+    floor: float | None
+    terms: pd.DataFrame
+
+    @classmethod
+    def of(cls, study: Study, found: TargetStudy) -> Self:
+        """Convert the study's equation."""
+        equation = found.equation
+        result = FileUnit.of(study, equation.predicts)
+        intercept, rows = equation.intercept, []
+        for term in equation.terms:
+            row = equation.table.loc[term.name]
+            unit = FileUnit.of(study, term.input) if term.input else FileUnit("", 0, 1)
+            intercept -= row.coefficient * unit.factor * unit.offset
+            slopes = (
+                row[["coefficient", "lower", "upper"]] * unit.factor / result.factor
+            )
+            rows.append(
+                dict(slopes)
+                | dict(unit.stated(row[["low", "high", "mean"]]))
+                | {"label": unit.label + term.name.removeprefix(term.input)}
+                | {"kind": term.kind, "span": term.span, "input": term.input}
+            )
+        floor = None if equation.floor is None else result.stated(equation.floor)
+        return cls(result, result.stated(intercept), floor, pd.DataFrame(rows))
+
+
+def section(study: Study) -> Iterator[str]:
+    """Yield each target's equation, or the simple rule that does as well."""
+    spell = Words(study)
+    yield paragraph(
+        "A soft sensor: a short sum that needs no recent result, in the units of your "
+        "file. It is ready to use in equation.xlsx, with all its digits. Trust it only "
+        "inside the range of each term."
+    )
+    for found in study.targets.values():
+        yield element("h3", spell.title(found.name))
+        yield paragraph(judgment(study, found))
+        stated = StatedEquation.of(study, found)
+        if found.equation.beats_baseline:
+            yield _formula(study, found, stated)
+        else:
+            yield _simple_rule(study, found)
+        if stated.terms.empty:
+            continue
+        yield paragraph(
+            "" if found.equation.beats_baseline else "For reference, its terms follow.",
+            "Each interval allows for the likeness of neighboring errors.",
+            "The fit allows for the censored results." * found.equation.censored,
+            _clock_note(stated),
+        )
+        columns = ["coefficient", "lower", "upper", "low", "high"]
+        yield table(
+            "Term",
+            ["Coefficient", "95% from", "to", "Valid from", "to"],
+            {
+                row.label: [number(row[name]) for name in columns]
+                for _, row in stated.terms.iterrows()
+            },
+        )
+
+
+def judgment(study: Study, found: TargetStudy) -> str:
+    """Say how the equation did in the replay, beside the rule that needs no inputs."""
+    spell, equation = Words(study), found.equation
+    rule = words.method(str(equation.simple_rule.name))
+    rule_error = spell.amount(equation.baseline_rmse, found.name)
+    if not equation.terms:
+        return f"No input earns a place. Use {rule}, typically off by {rule_error}."
+    text = (
+        "Replayed through the record, the equation is typically off by "
+        f"{spell.amount(equation.rmse, found.name)} (R² {words.r2(equation.r2)}), "
+        f"against {rule_error} for {rule}."
+    )
+    if equation.beats_baseline:
+        return text
+    return f"{text} It is not shown to beat that simple rule, so use the rule instead."
+
+
+def _formula(study: Study, found: TargetStudy, stated: StatedEquation) -> str:
+    lines = [f"{stated.result.label} = {number(stated.intercept, _DIGITS)}"]
+    lines += [
+        f"{'−' if row.coefficient < 0 else '+'} "
+        f"{number(abs(row.coefficient), _DIGITS)} × [{row.label}]"
+        for row in stated.terms.itertuples()
+    ]
+    after = [
+        f"Take a sum below {stated.floor:g} as {stated.floor:g}."
+        if stated.floor is not None
+        else "",
+        _removal_note(study, found, found.equation.predicts),
+    ]
+    return group("formula", *map(paragraph, lines)) + paragraph(*after)
+
+
+def _simple_rule(study: Study, found: TargetStudy) -> str:
+    name = found.equation.simple_rule_predicts
+    unit = FileUnit.of(study, name)
+    values = pd.Series(unit.stated(found.equation.simple_rule))
+    if len(values) == 1:
+        lines = [f"{unit.label} = {number(values.iloc[0])}"]
+    else:
+        hours = (f"{hour}:00 → {number(value)}" for hour, value in values.items())
+        lines = [f"{unit.label}, by hour:", "; ".join(hours)]
+    note = _removal_note(study, found, name)
+    return group("formula", *map(paragraph, lines)) + paragraph(note)
+
+
+def _removal_note(study: Study, found: TargetStudy, predicted: str) -> str:
+    if predicted == found.name:
+        return ""
+    spell = Words(study)
+    return (
+        f"Then {spell.name(found.name)} is 100 × (1 − {spell.name(predicted)} / "
+        f"{spell.name(found.column.influent)}), with both in one unit."
+    )
+
+
+def _clock_note(stated: StatedEquation) -> str:
+    waves = stated.terms[np.isin(stated.terms.kind, ["sin", "cos"])]
+    if waves.empty:
+        return ""
+    return (
+        "A sine or cosine is of 2π × time / the period that it names, with time "
+        "counted from midnight, or from January 1, 1970 for the yearly one."
+    )
