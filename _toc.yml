@@ -37,6 +37,8 @@ parts:
     chapters:
       - file: notebooks/21-messy-records
       - file: notebooks/22-lags-and-forecasts
+      - file: notebooks/23-logs-and-loads
+      - file: notebooks/24-below-the-detection-limit
   - caption: Reference
     chapters:
       - file: book/running

@@ -193,6 +193,11 @@ def load_galton() -> pd.DataFrame:
     return pd.read_csv(DATA / "galton_families.csv")
 
 
+def load_green_river() -> pd.DataFrame:
+    """Load 36 gaugings of the Green River: stage (ft) and discharge (ft³/s)."""
+    return pd.read_csv(DATA / "green_river.csv", parse_dates=["date"])
+
+
 def load_puromycin() -> pd.DataFrame:
     """Load Treloar's enzyme rates (counts/min²) against substrate (ppm)."""
     return pd.read_csv(DATA / "puromycin.csv")
