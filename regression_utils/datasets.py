@@ -122,7 +122,8 @@ def load_measured(name: str, table: str | None = None) -> pd.DataFrame:
         found = found[table]
     plain = dict.fromkeys(found.select_dtypes("number"), float)
     plain |= dict.fromkeys(found.select_dtypes("boolean"), bool)
-    return found.astype(plain).rename(columns=str).reset_index(drop=True)
+    found = found.astype(plain).rename(columns=str).reset_index(drop=True)
+    return found.where(found.notna())  # R's own NaN makes NumPy warn.
 
 
 def measured_file(name: str) -> Path:

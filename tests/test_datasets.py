@@ -123,3 +123,8 @@ def test_a_wrong_request_names_the_cause(measured):
     measured("Choptank_eList.RData")
     with pytest.raises(ValueError, match="several tables"):
         datasets.load_measured("Choptank_eList.RData")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_missing_value_is_a_quiet_one(measured_table):
+    assert np.log(measured_table("KlamathTP.rda")["Flow"]).isna().any()

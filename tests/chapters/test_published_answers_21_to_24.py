@@ -1,4 +1,4 @@
-"""The USGS's answers, held against what chapters 23 and 24 print.
+"""Published answers, held against what chapters 21, 23 and 24 print.
 
 nbval holds the stored outputs to a fresh run.
 """
@@ -28,6 +28,8 @@ def ours(row):
 @pytest.mark.parametrize(
     ("chapter", "pattern", "published", "tolerance"),
     [
+        (21, ours("Mean"), 87.29, 0.005),
+        (21, ours("Missing"), 18, 0),
         (23, ours("Slope"), 0.761, 5e-4),
         (23, ours("Residual variance"), 0.1152, 5e-5),
         (23, r"(\S+) by the MVUE where", 12.37659, 1e-3),
