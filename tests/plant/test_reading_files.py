@@ -9,9 +9,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from regression_utils.datasets import load_simulated_plant
-from regression_utils.plant import reading
 from regression_utils.plant.columns import COLUMNS
-from regression_utils.plant.files import size
+from regression_utils.plant.files import delimited, size
 from regression_utils.plant.reading import read_plant
 
 NAN = np.nan
@@ -187,6 +186,23 @@ def test_removal(read):
         ("Flow (MGD)", "flow", 3785.411784),
         ("Flow (ML/d)", "flow", 1000),
         ("Water temp. °F", "temperature", -155 / 9),
+        ("Eff NH4 (mg/L as NH4)", "nh4_out", 14.007 / 18.039),
+        ("Eff NH4 (mg NH4/L)", "nh4_out", 14.007 / 18.039),
+        ("Eff NH4 (mg NH4-N/L)", "nh4_out", 1),
+        ("Effluent nitrate as NO3 (mg/L)", "no3_out", 14.007 / 62.004),
+        ("Effluent nitrate (as NO3)", "no3_out", 14.007 / 62.004),
+        ("Effluent nitrate (mg/L as NO3-N)", "no3_out", 1),
+        ("Eff PO4 [ug PO4/L]", "po4_out", 0.030974 / 94.971),
+        ("EFF_NH4_mg_per_l", "nh4_out", 1),
+        ("EFF_N_mg_N_per_l", "tn_out", 1),
+        ("INF_COD_mg_O2_per_l", "cod_in", 1),
+        ("Inf_Flow_m3_per_h", "flow", 24),
+        ("Flow (kL/d)", "flow", 1),
+        ("Flow (10^4 m3/d)", "flow", 1e4),
+        ("Flow (×10⁴ m³/d)", "flow", 1e4),
+        ("Flow (1000 m3/d)", "flow", 1e3),
+        ("进水流量(万m3/d)", "flow", 1e4),
+        ("Effluent K", "k_out", 1),
         ("ORP (V)", "orp", 1000),
         ("TN removal efficiency (%)", "re_tn", 100),
         ("TN removal rate", "re_tn", 100),
@@ -209,7 +225,6 @@ def test_headers(read, header, name, one_becomes):
         (daily("TN in mg/L", "1"), "influent or effluent"),
         (daily("tn_in,Influent TN", "1,2"), "both mean tn_in.*--ignore"),
         (daily("DO (% sat)", "80"), "cannot be converted to mg/L"),
-        (daily("Eff NH4 (mg/L as NH4)", "8"), "cannot be converted"),
         ("Date,Flow\n,acre-ft/d\n2024-01-01,3", "cannot be converted"),
         ("Date,MLSS (mg/L)\n,g/L\n2024-01-01,3", "disagree"),
         (daily("do", "2", "about 3"), '"about 3" in row 3'),
@@ -217,9 +232,8 @@ def test_headers(read, header, name, one_becomes):
         ("a,b\n" + "1,2\n" * 300 + "1,2,3,4,5,6\n", "Row 302 has more cells"),
         (daily("do", "2", '"3', "4"), "quotation mark"),
         (daily("do,Note", '2,"', "3,", '4,"'), "quotation mark in row 2"),
-        (daily("Dose", "2 g/L", "3 mg/L"), "mix units"),
-        (daily("Parameter,Value", "TN,40", "TP,5"), "pivot"),
-        (daily("Point,TN", "Influent,40", "Effluent,5"), "pivot"),
+        (daily("Dose", "2 g/L", "3 kg/d"), "cannot be converted"),
+        (daily("Parameter,Value", "TN,40", "TP,5"), "influent or effluent"),
         (",Monday,Tuesday\nInfluent TN,40,41\nMLSS,3000,3100", "transpose"),
     ],
 )
@@ -256,7 +270,7 @@ def test_any_table(read):
     assert list(plant.table) == ["Yield", "TN", "=<b>$x$"]
     assert_allclose(plant.table["Yield"], [1, NAN])
     assert "row order" in said(plant)
-    assert 'not recognize "=<b>$x$"' in said(plant)
+    assert '"TN" and "=<b>$x$". Such a column' in said(plant)
     with pytest.raises(ValueError, match='"Yield", "TN"'):
         plant.resolve("tn_in")
 
@@ -308,7 +322,7 @@ def test_limits(read, monkeypatch, what):
 @pytest.mark.parametrize("seed", range(12))
 def test_random_tables_survive_any_dialect_and_chunk_size(read, monkeypatch, seed):
     random = np.random.default_rng(seed)
-    monkeypatch.setattr(reading, "_CHUNK_CELLS", int(random.integers(20, 400)))
+    monkeypatch.setattr(delimited, "CHUNK_CELLS", int(random.integers(20, 400)))
     values = random.lognormal(size=(60, 3)) * [1, 10, 1e4]
     values[random.random(values.shape) < 0.2] = NAN
     index = pd.date_range("2024-03-12", periods=60, freq="7h", name="time", unit="us")

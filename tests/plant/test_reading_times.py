@@ -125,8 +125,8 @@ def test_gaps_and_daily_results_are_left_empty(read):
         (["13/01/2024", "01/14/2024"], "mix day first"),
         (["2024-02-28", "2024-02-30"], '"2024-02-30" in row 3'),
         (["2024-02-28 10:00", "2024-02-28 25:00"], "row 3"),
-        (["Jan 30", "Jan 31"], "not a date"),
-        (["30-Jan", "31-Jan"], "not a date"),
+        (["Jan 30", "Jan 31"], "--year"),
+        (["30-Jan", "31-Jan"], "--year"),
         (["2024-11-01", "2024-12-01", "13/01/2024"], "swaps day and month"),
     ],
 )
@@ -146,3 +146,58 @@ def test_elapsed_time_is_a_number(read):
     table = read("0", "5", header="Time").table
     assert table["Time"].tolist() == [0, 5]
     assert isinstance(table.index, pd.RangeIndex)
+
+
+def test_two_digit_years_keep_the_rows_in_order(read):
+    weeks = pd.date_range("2015-01-05", periods=365, freq="7D")
+    assert list(read(*weeks.strftime("%y/%m/%d")).table.index) == list(weeks)
+    months = pd.date_range("2015-01-01", periods=84, freq="MS")
+    with pytest.raises(ValueError, match="--date-order"):
+        read(*months.strftime("%d/%m/%y"))
+    for order, form in {"dmy": "%d/%m/%y", "ymd": "%y/%m/%d"}.items():
+        plant = read(*months.strftime(form), date_order=order)
+        assert list(plant.table.index) == list(months)
+
+
+def test_dates_that_a_spreadsheet_swapped(read):
+    swapped = "01-03 06-03 11-03 03-16 03-21 03-26 05-04 10-04 04-15"
+    cells = [f"2024-{day}" for day in swapped.split()]
+    frame = pd.DataFrame({"do": range(9)}, pd.to_datetime(cells))
+    truth = pd.date_range("2024-03-01", periods=9, freq="5D")
+    truth = truth[:6].append(truth[6:] + pd.Timedelta("5D"))
+    for source in (lambda **o: read(*cells, **o), lambda **o: read_plant(frame, **o)):
+        with pytest.raises(ValueError, match="swaps day and month.*--date-order"):
+            source()
+        assert list(source(date_order="dmy").table.index) == list(truth)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_shuffled_dates_are_not_taken_for_swapped(read, seed):
+    days = pd.date_range("2024-01-01", periods=20 + 40 * seed, freq="3D")
+    cells = np.random.default_rng(seed).permutation(
+        days.strftime("%d/%m/%y" if seed % 2 else "%F")
+    )
+    assert list(read(*cells).table.index) == list(days)
+
+
+@pytest.mark.parametrize(("row", "year"), [(0, 2042), (9, 2042), (9, 2023), (19, 2042)])
+def test_a_mistyped_year_is_named(read, row, year):
+    cells = list(pd.date_range("2024-01-13", periods=20).strftime("%Y-%m-%d"))
+    cells[row] = f"{year}{cells[row][4:]}"
+    with pytest.raises(ValueError, match=f"{cells[row]} in row {row + 2}"):
+        read(*cells)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Date", ["2024-01-31 23:00", "2024-01-31 0:00", "2024-02-01 01:00"]),
+        ("Date", ["2024-02-01 01:00", "2024-01-31 23:59:59.999", "2024-01-31 22:59:59.999"]),
+        ("Date;Time", ["2024-01-31;23:00", "2024-01-31;1900-01-01", "2024-02-01;1:00"]),
+        ("Date;Time;", ["2024-01-31;11:00;PM", "2024-02-01;12:00;AM", "2024-02-01;1:00;AM"]),
+        ("Date;AM/PM", ["2024-01-31 11:00;pm", "2024-02-01 12:00;am", "2024-02-01 1:00;am"]),
+    ],
+)  # fmt: skip
+def test_around_midnight(read, header, cells):
+    truth = pd.date_range("2024-01-31 23:00", periods=3, freq="h")
+    assert list(read(*cells, header=header).table.index) == list(truth)

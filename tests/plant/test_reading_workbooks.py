@@ -1,6 +1,7 @@
 """read_plant on Excel workbooks."""
 
 from datetime import date, datetime, time
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -43,12 +44,13 @@ def test_the_one_table_is_found(tmp_path):
         "tp_out": [0.025, 1],
         "mlss": [3500, -1],
     }
-    assert 'Read only the sheet "Data".' in plant.notes
+    assert 'Did not read 2 sheets: "Notes" and "Empty".' in plant.notes
 
 
 def test_several_tables_need_the_option(tmp_path):
-    path = save(tmp_path / "plant.xlsx", East=DATA, West=DATA[:5])
-    with pytest.raises(ValueError, match='"East" and "West".*--sheet'):
+    west = [*DATA[:4], [*DATA[4][:3], 7, 2, 3]]
+    path = save(tmp_path / "plant.xlsx", East=DATA, West=west)
+    with pytest.raises(ValueError, match='"East".*"West".*--sheet'):
         read_plant(path)
     assert len(read_plant(path, sheet="west").table) == 1
     assert len(read_plant(path, sheet=1).table) == 2
@@ -65,3 +67,30 @@ def test_errors_give_the_sheets_row_number(tmp_path):
 def test_workbook_without_a_table(tmp_path):
     with pytest.raises(ValueError, match="not a table"):
         read_plant(save(tmp_path / "plant.xlsx", Notes=NOTES[:1]))
+
+
+@pytest.mark.parametrize("sheet", ["Data", "Notes"])
+@pytest.mark.parametrize("cell", ["XFD1", "Z1048576", "XFD1048576"])
+def test_a_stray_cell_is_ignored(tmp_path, sheet, cell):
+    path = save(tmp_path / "plant.xlsx", Notes=NOTES, Data=DATA)
+    clean = read_plant(path).table
+    book = openpyxl.load_workbook(path)
+    book[sheet][cell] = " "
+    book.save(path)
+    plant = read_plant(path)
+    pd.testing.assert_frame_equal(plant.table, clean)
+    assert f"Ignored cells far from any table: {cell}." in plant.notes
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods", "xlsx"])
+def test_files_that_libreoffice_wrote(kind):
+    """Made-up rows with 24:00 as h:mm, a cell in percent, #DIV/0! and a stray space."""
+    plant = read_plant(Path(__file__).parent / "workbooks" / f"plant.{kind}")
+    assert list(plant.table.index) == list(
+        pd.date_range("2024-01-31 22:00", periods=4, freq="h")
+    )
+    assert plant.table.fillna(-1).to_dict("list") == {
+        "tp_out": [0.5, 0.025, 0.25, 0.5],
+        "re_tn": [85, 86, 84, -1],
+        "temperature": [10, 10, 10, 15],
+    }

@@ -3,16 +3,18 @@
 import re
 from collections import defaultdict
 from datetime import datetime
-from itertools import count
+from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from regression_utils.plant.files.cells import WEEKDAY, tidy
+from regression_utils.plant.files.cells import DAY_PREFIX, MONTH, YEARLESS, tidy
+from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.sequence import disorder, unswapped
 from regression_utils.plant.files.wording import quoted
 
-_OPTION = '--date-order dmy or --date-order mdy (in Python, date_order="dmy" or "mdy")'
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _FIELDS = re.compile(r"(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{4}|\d\d?)[.日]?")
 _CLOCK_START = re.compile(
@@ -26,7 +28,23 @@ _CLOCK = re.compile(
     r" ?(?P<zone>z|utc|gmt|[a-z]{1,3}t)? ?(?:(?P<sign>[-+])(\d\d?):?(\d\d)?)?"
 )
 _MONTH_AND_YEAR = re.compile(r"([a-z]{3,9})[- ](\d\d)")
+_MONTH_ALONE = re.compile(
+    rf"{MONTH}[-/ ,]*(?:\d\d|\d{{4}})|\d{{4}}[-/]\d\d?|\d\d?/\d{{4}}"
+)
 _NAT = np.datetime64("NaT", "us")
+
+
+class Reading(NamedTuple):
+    """Times, with notes on how they were read."""
+
+    times: np.ndarray
+    notes: list[str]
+    #: The order of day, month and year, if the dates did not start with the year.
+    order: str | None = None
+
+
+class UnsettledOrder(ValueError):
+    """The dates can be read in more than one order."""
 
 
 def from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
@@ -62,10 +80,10 @@ def split_clock(cell: str) -> list[str]:
     return _CLOCK_START.split(cell, maxsplit=1)
 
 
-def from_texts(cells: np.ndarray, order: str | None) -> tuple[np.ndarray, list[str]]:
-    """Return each cell's time, NaT where it has none, and notes on the reading."""
+def from_texts(cells: np.ndarray, options: Options) -> Reading:
+    """Return each cell's time, NaT where it has none."""
     if (stamps := _from_iso(cells)) is not None:
-        return stamps, []
+        return Reading(*unswapped(stamps, options.date_order))
     # Even ten years of minutes have few different days and clock times.
     days: dict[str, int] = defaultdict(count().__next__)
     clocks: dict[str, int] = defaultdict(count().__next__)
@@ -76,14 +94,15 @@ def from_texts(cells: np.ndarray, order: str | None) -> tuple[np.ndarray, list[s
             day, clock = [*split_clock(cell), "0:00"][:2]
         day_codes.append(days[day])
         clock_codes.append(clocks[clock])
-    midnights, notes = _read_days(list(days), order)
+    midnights, notes, order = _read_days(list(days), options)
     seconds, offsets = np.array([read_clock(clock) for clock in clocks]).T
     if not np.isnan(offsets).all():
         # The lowest offset is standard time, in which days stay the plant's own.
         standard = np.nanmin(offsets)
         seconds -= np.nan_to_num(offsets - standard)
         notes.append(f"Gave all times at UTC{standard / 3600:+g}.")
-    return midnights[day_codes] + as_duration(seconds)[clock_codes], notes
+    times = midnights[day_codes] + as_duration(seconds)[clock_codes]
+    return Reading(times, notes, order)
 
 
 def _from_iso(cells: np.ndarray) -> np.ndarray | None:
@@ -124,8 +143,20 @@ def read_clock(cell: str) -> tuple[float, float]:
     return total, 0.0 if zone in ("z", "utc", "gmt") else np.nan
 
 
-def _read_days(cells: list[str], order: str | None) -> tuple[np.ndarray, list[str]]:
-    texts = [re.sub(f"^{WEEKDAY}", "", tidy(cell)) for cell in cells]
+def names_a_month(cell: str) -> bool:
+    """Return whether a cell is a month of some year, with no day."""
+    return bool(_MONTH_ALONE.fullmatch(tidy(cell)))
+
+
+def _read_days(cells: list[str], options: Options) -> Reading:
+    texts = [re.sub(f"^{DAY_PREFIX}", "", tidy(cell)) for cell in cells]
+    with_digits = sum(bool(re.search(r"\d", text)) for text in texts)
+    yearless = [text for text in texts if re.fullmatch(YEARLESS, text)]
+    # "Jan-24, Feb-24" are months, but "Jan-24, Jan-25" are days that lack a year.
+    months = [found[1] for t in yearless if (found := _MONTH_AND_YEAR.fullmatch(t))]
+    changes = sum(a != b for a, b in pairwise(months))
+    if 2 * len(yearless) > with_digits and 2 * changes < len(yearless):
+        return _read_yearless(cells, texts, options)
     days = np.full(len(texts), _NAT)
     unsettled: dict[int, tuple[str, ...]] = {}
     for at, text in enumerate(texts):
@@ -136,35 +167,74 @@ def _read_days(cells: list[str], order: str | None) -> tuple[np.ndarray, list[st
             days[at] = _day(fields.groups(), "ymd")
         else:
             unsettled[at] = fields.groups()
-    # "Jan-24, Feb-24" are months, but "Jan-24, Jan-25" are days that lack a year.
-    months = [at for at, text in enumerate(texts) if _MONTH_AND_YEAR.fullmatch(text)]
-    steps = np.abs(np.diff(days[months]))
-    if not len(steps) or np.median(steps) > np.timedelta64(100, "D"):
-        days[months] = _NAT
-    if not unsettled:
-        return days, []
-    readings = {
-        name: np.array([_day(fields, name) for fields in unsettled.values()])
-        for name in _ORDERS
-    }
-    order = order or _settle(readings, [cells[at] for at in unsettled])
-    settled = days[~np.isnat(days)]
-    days[list(unsettled)] = readings[order]
-    _refuse_half_converted(days, settled, readings)
-    return days, [
-        f"Read dates such as {quoted(cells[min(unsettled)])} {_ORDERS[order]}."
+    # Among days, a month labels a row of totals.
+    whole_months = [at for at, text in enumerate(texts) if names_a_month(text)]
+    if 2 * len(whole_months) < with_digits:
+        days[whole_months] = _NAT
+    notes, order, written = [], None, np.zeros(len(days), bool)
+    if unsettled:
+        readings = {
+            name: np.array([_day(fields, name) for fields in unsettled.values()])
+            for name in _ORDERS
+        }
+        order = options.date_order
+        if order is None or (order == "ymd" and np.isnat(readings[order]).all()):
+            order = _settle(readings, [cells[at] for at in unsettled])
+        days[list(unsettled)], written[list(unsettled)] = readings[order], True
+        example = quoted(cells[min(unsettled)])
+        notes.append(f"Read dates such as {example} {_ORDERS[order]}.")
+    days, repairs = unswapped(days, options.date_order, written)
+    return Reading(days, notes + repairs, order)
+
+
+def _read_yearless(cells: list[str], texts: list[str], options: Options) -> Reading:
+    """Read days from the given year on, starting a new year after each December."""
+    example = next(
+        c for c, t in zip(cells, texts, strict=True) if re.match(YEARLESS, t)
+    )
+    if options.year is None:
+        raise ValueError(
+            f"Dates such as {quoted(example)} have no year; give the year of the first "
+            "row with --year, as in --year 2024 (in Python, year=)."
+        )
+    # A leap year has every day that there is.
+    dated = [
+        text
+        if not re.fullmatch(YEARLESS, text)
+        else f"2000年{text}"
+        if "月" in text
+        else f"{text.rstrip('.')}{' ' if re.search('[a-z]', text) else '/'}2000"
+        for text in texts
     ]
+    days, _, order = _read_days(dated, options)
+    known = np.flatnonzero(~np.isnat(days))
+    stamps = pd.DatetimeIndex(days[known])
+    steps = np.diff(stamps.month, prepend=stamps.month[:1])
+    years = options.year + np.cumsum((steps < -9).astype(int) - (steps > 9))
+    parts = {"year": years, "month": stamps.month, "day": stamps.day}
+    days[known] = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
+    return Reading(days, [f"Took {quoted(example)} to be in {options.year}."], order)
 
 
 def _settle(readings: dict[str, np.ndarray], cells: list[str]) -> str:
-    """Return the one order of fields that the whole column allows."""
+    """Return the one order of fields that gives real days, in order."""
     valid = {name: ~np.isnat(days) for name, days in readings.items()}
+    faults = {
+        name: int((~valid[name]).sum()) + disorder(days[valid[name]])
+        for name, days in readings.items()
+    }
     only_dmy, only_mdy = valid["dmy"] & ~valid["mdy"], valid["mdy"] & ~valid["dmy"]
-    order = "mdy" if only_mdy.any() else "dmy"
+    order = "mdy" if only_mdy.sum() > only_dmy.sum() else "dmy"
+    if not only_dmy.any() and not only_mdy.any():
+        order = min(order, "mdy", key=faults.__getitem__)
+    if 3 * faults["ymd"] < faults[order]:
+        return "ymd"
     # With two-digit years, the wrong end scatters a month over thirty years.
-    if valid["ymd"].all() and (
-        not valid[order].any()
-        or 5 * np.ptp(readings["ymd"]) < np.ptp(readings[order][valid[order]])
+    if (
+        valid["ymd"].all()
+        and valid[order].any()
+        and faults["ymd"] <= faults[order]
+        and 5 * np.ptp(readings["ymd"]) < np.ptp(readings[order][valid[order]])
     ):
         return "ymd"
     if only_dmy.any() and only_mdy.any():
@@ -173,27 +243,15 @@ def _settle(readings: dict[str, np.ndarray], cells: list[str]) -> str:
             f"first ({quoted(cells[only_mdy.argmax()])}); write them all one way."
         )
     differ = valid["dmy"] & (readings["dmy"] != readings["mdy"])
-    if not only_dmy.any() and not only_mdy.any() and differ.any():
-        raise ValueError(
+    rival = faults["mdy" if order == "dmy" else "dmy"]
+    is_clear = only_dmy.any() or only_mdy.any() or rival > 3 * faults[order] + 1
+    if differ.any() and not is_clear:
+        raise UnsettledOrder(
             f"Dates such as {quoted(cells[differ.argmax()])} may have the day or the "
-            f"month first; say which with {_OPTION}."
+            "month first; say which with --date-order dmy or --date-order mdy, or ymd "
+            "if the year is first (in Python, date_order=)."
         )
     return order
-
-
-def _refuse_half_converted(
-    days: np.ndarray, settled: np.ndarray, readings: dict[str, np.ndarray]
-) -> None:
-    """Refuse dates that a spreadsheet set to the other order has half swapped."""
-    steps = np.diff(days[~np.isnat(days)]).astype(float)
-    left_as_text = (np.isnat(readings["dmy"]) != np.isnat(readings["mdy"])).all()
-    swappable = len(settled) and (pd.DatetimeIndex(settled).day <= 12).all()
-    if left_as_text and swappable and steps.min() < 0 < steps.max():
-        raise ValueError(
-            "The dates up to the 12th of each month are spelled unlike the later ones "
-            "and are out of order, as when a spreadsheet swaps day and month; use the "
-            "original export, or write all dates as 2024-01-31."
-        )
 
 
 def _day(fields: tuple[str, ...], order: str) -> np.datetime64:

@@ -2,22 +2,24 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from regression_utils.plant.files.cells import tidy
-from regression_utils.plant.files.units import is_load, is_unit
+from regression_utils.plant.files.units import COMPOUND, is_load, is_unit, plain_text
 
 #: Spellings are matched in lower case, with everything but letters and digits removed.
 _ANALYTES = {
     "toc": "toc|totalorganiccarbon",
     "tn": "tn|tot(al)?n(itrogen)?|n(itrogen)?tot(al)?|nges|总氮",
-    "tp": "tp|tot(al)?p(hosphoro?us)?|p(hosphoro?us)?tot(al)?|pges|总磷",
+    "tp": "tp|tot(al)?p(hosphoro?us)?|p(hosphoro?us)?tot(al)?|phosphoro?us|pges|总磷",
     "cod": "t?cod(cr)?|totalcod|chemicaloxygendemand|csb|dqo|dco|化学需氧量",
-    "nh4": "n?nh[34]n?|ammoni(a|um|acal)(n|nitrogen)?|氨氮",
-    "ss": "t?ss|(total)?suspendedsolids|悬浮物",
-    "bod": "bod5?|bio(chem|log)icaloxygendemand|bsb5?|dbo5?",
+    "nh4": "n?nh[34]n?|(total|nitrogen)?ammoni(a|um|acal)(n|nitrogen|total)?|氨氮",
+    "ss": "t?ss|(total)?suspendedsolids|solids(total)?suspended|悬浮物",
+    "bod": "bod5?|bod5day(20(deg)?c?)?|bio(chem|log)icaloxygendemand|bsb5?|dbo5?",
     "cbod": "cbod5?",
-    "tkn": "tkn|(total)?kjeldahln(itrogen)?",
+    "tkn": "tkn|nkj|ntk|(total)?kjeldahln(itrogen)?|nitrogenkjeldahl(total)?",
     "no3": "n?no3n?|nitrate(n|nitrogen)?",
     "no2": "n?no2n?|nitrite(n|nitrogen)?",
     "nox": "noxn?",
@@ -27,7 +29,7 @@ _ANALYTES = {
 }
 #: What is measured in the tanks, unless the header says otherwise, and its unit.
 _CONDITIONS = {
-    "do": ("do|dissolved(oxygen|o2)|溶解氧", "mg/L"),
+    "do": ("do|dissolved(oxygen|o2)(do)?|oxygendissolved(do)?|溶解氧", "mg/L"),
     "orp": ("orp|redox(potential)?|oxidationreductionpotential", "mV"),
     "mlss": ("mlss|mixedliquorsuspendedsolids|污泥浓度", "mg/L"),
     "mlvss": ("mlvss", "mg/L"),
@@ -41,14 +43,17 @@ _QUANTITIES = _ANALYTES | {
 _SIDES = {
     "in": "in|inf|infl|influent|inlet|inflow|raw|feed"
     "|zulauf|entrada|afluente|entree|进水",
-    "out": "out|eff|effl|effluent|outlet|outflow|final|permeate|treated"
+    "out": "out|eff|effl|effluent|outlet|outflow|outfall|final|permeate|treated"
     "|ablauf|salida|efluente|sortie|出水",
     "re": "re|rem|removal|removed|efficiency|去除率",
 }
-_PLACES = "aeration|aerobic|oxic|tank|basin|reactor|bioreactor|zone|mbr|ditch"
+SIDE_WORDS = {"in": "Influent", "out": "Effluent", "re": "Removal"}
+_PLACES = (
+    "aeration|aerobic|oxic|tank|basin|reactor|bioreactor|zone|mbr|ditch|好氧池|氧化沟"
+)
 _FILLER = re.compile(
     "conc|concentration|浓度|of|the|daily|hourly|avg|average|mean|value|lab|online"
-    "|rate|sensor|composite|grab|plant|water|wastewater|sewage|quality"
+    "|rate|sensor|composite|grab|plant|water|wastewater|sewage|quality|gross|末端"
 )
 _ANY_SIDE = "|".join(_SIDES.values())
 _ANY_QUANTITY = "|".join(_QUANTITIES.values())
@@ -68,6 +73,13 @@ class Meaning(NamedTuple):
     #: The header's unit as written, and ours ("" where we convert nothing).
     unit: str = ""
     our_unit: str = ""
+    #: "in", "out" or "re", if the header says just one.
+    side: str = ""
+
+    @property
+    def is_substance(self) -> bool:
+        """Whether it is a concentration that a laboratory may fail to detect."""
+        return self.quantity in _ANALYTES and self.side != "re"
 
     @property
     def is_ambiguous(self) -> bool:
@@ -77,29 +89,58 @@ class Meaning(NamedTuple):
 
 def _words(text: str) -> list[str]:
     text = re.sub("(?i)(effluent|influent|removal)", r" \1 ", text)
-    text = re.sub("(进水|出水|去除率|(?<!污泥)浓度)", r" \1 ", text.casefold())
+    text = re.sub(
+        "(进水|出水|去除率|好氧池|氧化沟|末端|(?<!污泥)浓度)", r" \1 ", text.casefold()
+    )
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     text = re.sub(
-        rf"\bas [np]\b|\bin +(?=(the +)?({_PLACES}|[ie][nf]fluent))", "", text
+        rf"\bas [np]\b|in conduit.*|\bin +(?=(the +)?({_PLACES}|[ie][nf]fluent))",
+        "",
+        text,
     )
-    return [
-        word for word in re.findall(r"[^\W_]+", text) if not _FILLER.fullmatch(word)
-    ]
+    words = [word for word, _ in groupby(re.findall(r"[^\W_]+", text))]
+    return [word for word in words if not _FILLER.fullmatch(word)]
+
+
+@lru_cache(maxsize=4096)
+def header_words(header: str) -> str:
+    """Return a header without its unit, as plain words with spaces between them."""
+    text = re.sub("(?<=[a-z]{2})(?=[A-Z][a-z])", " ", split_unit(header)[0])
+    return re.sub(r"[\W_]+", " ", tidy(text)).strip()
 
 
 def _find(spellings: dict[str, str], text: str) -> str:
     return next((key for key, s in spellings.items() if re.fullmatch(s, text)), "")
 
 
+@lru_cache(maxsize=4096)
+def side_named(text: str) -> str:
+    """Return the one side that a place, sheet or file names among other words."""
+    sides = {_find(_SIDES, word) for word in _words(text)} - {""}
+    return sides.pop() if len(sides) == 1 else ""
+
+
+@lru_cache(maxsize=4096)
 def side_only(text: str) -> str:
     """Return "in", "out" or "re" if a text says no more than that, else ""."""
     sides = {_find(_SIDES, word) for word in _words(split_unit(text)[0])}
     return sides.pop() if len(sides) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
 def split_unit(header: str) -> tuple[str, str]:
     """Return a header without its unit, and the unit."""
-    text = unicodedata.normalize("NFKC", header[:200].replace("º", "°"))
+    text = plain_text(header[:200])
+    basis = re.search(rf"(?i)(?<![a-z])as[ _]({COMPOUND})\b(?!-?[np]\b)[-+]?", text)
+    if basis:
+        text = re.sub(r"[(\[]\s*[)\]]", "", text.replace(basis[0], "")).rstrip(" _")
+    text, unit = _split_unit(text)
+    if "_per_" in unit:
+        unit = unit.replace("_per_", "/").replace("_", " ")
+    return text, f"{unit} as {basis[1]}".strip() if basis else unit
+
+
+def _split_unit(text: str) -> tuple[str, str]:
     for bracket in reversed(list(re.finditer(r"[(\[]([^()\[\]]*)[)\]]", text))):
         describes = rf"{_ANY_SIDE}|{_PLACES}|anoxic|anaerobic|{_ANY_QUANTITY}|\d+|n|p"
         inside = bracket[1].strip()
@@ -112,11 +153,16 @@ def split_unit(header: str) -> tuple[str, str]:
     # In "TN in mg/L" the word "in" does not mean influent.
     for gap in re.finditer(r" in |[\s,_/]+|(?=[%°])", text):
         rest = text[gap.end() :]
-        if gap.start() and is_unit(rest) and rest.casefold() != "ph":
+        # The K of "Effluent K" is potassium.
+        is_name = rest.casefold() == "ph" or (
+            len(rest) == 1 and rest.isalpha() and not re.search("(?i)temp|orp", text)
+        )
+        if gap.start() and is_unit(rest) and not is_name:
             return text[: gap.start()], rest
     return text, ""
 
 
+@lru_cache(maxsize=4096)
 def interpret(header: str) -> Meaning:
     """Return what a header says.
 
@@ -128,12 +174,15 @@ def interpret(header: str) -> Meaning:
     True
     """
     text, unit = split_unit(header)
-    words = _words(text)
+    # "Weather=wet" is one of our own columns of categories.
+    words = [] if re.fullmatch(r"[^=]+\S=\D+", text) else _words(text)
     if words in (["inflow"], ["outflow"]):
         words.append("flow")
     sides = {_find(_SIDES, word) for word in words} - {""}
     rest = [word for word in words if not _find(_SIDES, word)]
     quantity = _find(_QUANTITIES, "".join(rest))
+    if sides and rest in (["n"], ["p"]) and "g" in unit:
+        quantity = f"t{rest[0]}"
     for pattern in _JOINED:
         if not quantity and (joined := pattern.fullmatch("".join(rest))):
             quantity = _find(_QUANTITIES, joined["what"])
@@ -151,13 +200,14 @@ def interpret(header: str) -> Meaning:
         quantity, rest = "", [quantity, "load"]
 
     stem = quantity or "_".join(rest)
+    side = next(iter(sides)) if len(sides) == 1 else ""
     if "re" in sides and (quantity or (stem and "efficiency" not in words)):
-        return Meaning(f"re_{stem}", quantity, unit, "%" if quantity else "")
+        return Meaning(f"re_{stem}", quantity, unit, "%" if quantity else "", "re")
     ours = _CONDITIONS[quantity][1] if quantity in _CONDITIONS else "mg/L"
     if not quantity:
         stem = stem or ("effluent" if "effluent" in words else "")
         is_effluent = "out" in sides and stem
-        return Meaning(f"{stem}_out" if is_effluent else "", "", unit)
+        return Meaning(f"{stem}_out" if is_effluent else "", "", unit, "", side)
     if quantity in ("mlss", "mlvss"):
         name = quantity
     elif len(sides) > 1:
@@ -168,7 +218,7 @@ def interpret(header: str) -> Meaning:
         name = f"{quantity}_{sides.pop()}"
     else:
         name = quantity if quantity in _CONDITIONS else ""
-    return Meaning(name, quantity, unit, ours)
+    return Meaning(name, quantity, unit, ours, side)
 
 
 def find_headers(
@@ -178,6 +228,8 @@ def find_headers(
 
     `names` are the columns' names in the table, if they are not the headers' own.
     """
+    if headers.count(wanted) == 1:
+        return [headers.index(wanted)]
     names = names or [interpret(header).name for header in headers]
     for spellings, text in (
         (headers, wanted),

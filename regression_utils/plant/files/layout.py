@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from regression_utils.plant.files.cells import is_data, kind_of
 from regression_utils.plant.files.headers import interpret, side_only
+from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.units import is_unit, spelled
 from regression_utils.plant.files.wording import counted
 
@@ -15,6 +16,10 @@ NO_TABLE = (
 )
 
 
+class MissingHeader(ValueError):
+    """The rows hold numbers, but none holds their names."""
+
+
 @dataclass
 class Layout:
     """The table's place in a file. Lists have one item per column."""
@@ -23,14 +28,14 @@ class Layout:
     units: list[str]
     #: The number of rows above the data.
     skip: int
-    #: The first few filled cells of each column.
-    samples: list[list[str]]
-    #: The words for "missing", such as n/a, that those rows use.
+    #: The words for "missing", such as n/a, that the first rows use.
     missing_words: list[str]
     notes: list[str]
 
 
-def find_layout(head: list[list[str]]) -> Layout | None:
+def find_layout(
+    head: list[list[str]], options: Options, *, expect_header: bool = True
+) -> Layout | None:
     """Return the layout that a file's first rows show, or None if it is no table."""
     width = max(map(len, head), default=0)
     rows = [[" ".join(cell.split()) for cell in row] for row in head]
@@ -45,12 +50,24 @@ def find_layout(head: list[list[str]]) -> Layout | None:
         bool(found) and len(found) >= len(names)
         for found, names in zip(data, words, strict=True)
     ]
-    if not any(words) or not any(holds_data):
+    if not any(holds_data):
         return None
+    first = holds_data.index(True)
+    blanks = {cell for row in rows[first:] for cell in row if kind_of(cell) == "blank"}
+    missing_words = sorted(blanks - {""})
+    if not any(words[:first]) and len(data[first]) > 1 and options.header:
+        names = _given_header(options, rows[first:])
+        return Layout(names, [""] * width, first, missing_words, [])
     last = len(rows) - holds_data[::-1].index(True)
     fullest = max(range(last), key=lambda r: len(words[r]))
     skip = next((r for r in range(fullest + 1, last) if holds_data[r]), 0)
     if not skip or not words[fullest] or sum(holds_data[:fullest]) > 20:
+        if expect_header and sum(len(found) > 1 for found in data) > 1:
+            raise MissingHeader(
+                "The file is missing a row of column names above its numbers; add one, "
+                f'or give the {len(head[first])} names in order with --header "Date,'
+                'Flow,..." (in Python, header=).'
+            )
         return None
     top = max(
         (r for r in range(skip) if words[r]),
@@ -77,11 +94,19 @@ def find_layout(head: list[list[str]]) -> Layout | None:
             notes.append(f"Read row {r + 1} as units.")
         elif any(rows[r]):
             notes.append(f"Skipped row {r + 1}, which holds no numbers.")
-    body = [row for row in rows[skip:] if row != rows[top]]
-    blanks = {cell for row in body for cell in row if kind_of(cell) == "blank"}
-    samples = [[row[c] for row in body if row[c] not in blanks] for c in range(width)]
-    headers = _distinct(headers[: len(head[top])])
-    return Layout(headers, units, skip, samples, sorted(blanks - {""}), notes)
+    headers = numbered(headers[: len(head[top])])
+    return Layout(headers, units, skip, missing_words, notes)
+
+
+def _given_header(options: Options, rows: list[list[str]]) -> list[str]:
+    filled = max(c + 1 for row in rows for c, cell in enumerate(row) if cell)
+    names, width = list(options.header), len(rows[0])
+    if not filled <= len(names) <= width:
+        raise ValueError(
+            f"--header (in Python, header=) gives {counted(len(names), 'name')}, but "
+            f"the file has {counted(filled, 'column')}."
+        )
+    return numbered(names + [""] * (width - len(names)))
 
 
 def _is_name(cell: str) -> bool:
@@ -113,7 +138,7 @@ def _with_groups(above: list[str], headers: list[str]) -> list[str]:
     return [header or over for header, over in zip(joined, above, strict=True)]
 
 
-def _distinct(headers: list[str]) -> list[str]:
+def numbered(headers: list[str]) -> list[str]:
     """Number repeated headers, so that an option can name each."""
     folded = [header.casefold() for header in headers]
     return [

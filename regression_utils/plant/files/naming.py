@@ -1,16 +1,20 @@
 """The name and unit of every column, from its header and the user's options."""
 
-from collections.abc import Collection, Mapping
+import re
 from dataclasses import dataclass
 
+from regression_utils.plant.columns import Column, Role
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import (
+    SIDE_WORDS,
     Meaning,
+    header_words,
     interpret,
-    side_only,
+    side_named,
     split_unit,
 )
-from regression_utils.plant.files.layout import Layout
+from regression_utils.plant.files.options import Options, matching
+from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import (
     ignore_option,
@@ -19,86 +23,113 @@ from regression_utils.plant.files.wording import (
     rename_option,
 )
 
+#: A sheet called "Raw" or "Final" is about the data, not the water.
+_TITLE_SIDE = r"\b(inf|eff|[ie][nf]fluent|inlet|outlet|zulauf|ablauf)\b|[进出]水"
+_TITLE_FILLER = r"\b(lab|laboratory|data|results?|samples?|quality|raw|final|\d+)\b"
+
 
 @dataclass
-class Column:
-    """A column to read."""
+class Heading:
+    """What a column is to be read as."""
 
-    position: int
     header: str
     name: str
     meaning: Meaning
-    #: Whether the study may use it, so that a fault in it stops the reading.
-    matters: bool
+    is_renamed: bool = False
+    is_target: bool = False
+    #: Whether the user named it as a target or an input.
+    is_wanted: bool = False
+
+    @property
+    def matters(self) -> bool:
+        """Whether a fault in it stops the reading."""
+        return self.is_wanted or self.is_renamed or bool(self.meaning.quantity)
 
 
-def find_header(headers: list[str], wanted: str, option: str) -> int:
-    """Return the position of the header that a user typed."""
-    for spell in (tidy, lambda text: tidy(split_unit(text)[0]), _our_name):
-        found = [c for c, h in enumerate(headers) if h and spell(h) == tidy(wanted)]
-        if len(found) == 1:
-            return found[0]
-    raise ValueError(
-        f"No single column is called {quoted(wanted)}; give {option} one of "
-        f"{listed(filter(None, headers), 40)}."
-    )
-
-
-def _our_name(header: str) -> str:
-    return interpret(header).name
-
-
-def name_columns(
-    layout: Layout,
-    skipped: Collection[int],
-    rename: Mapping[str, str],
-    keep: Collection[str],
-) -> list[Column]:
-    """Name each column that is not skipped, or say what is ambiguous."""
-    headers = layout.headers
+def name_columns(tables: list[Table], options: Options) -> list[list[Heading]]:
+    """Name each column of each table, or say what is ambiguous."""
+    headers = [table.headers for table in tables]
     new_names = {
-        find_header(headers, old, "--rename (in Python, rename=)"): new.strip()
-        for old, new in rename.items()
+        header: new.strip()
+        for old, new in options.rename.items()
+        for header in matching(headers, old, "rename")
     }
-    wanted = {tidy(name) for name in keep}
-    columns = []
-    for c, header in enumerate(headers):
-        if c in skipped or not header:
-            continue
-        meaning = interpret(new_names.get(c, header))
-        if c in new_names:
-            unit = meaning.unit or split_unit(header)[1] or layout.units[c]
-            if not meaning.name or not meaning.quantity:
-                meaning = Meaning(new_names[c])
-        else:
-            unit = _one_unit(header, meaning, layout.units[c])
-        meaning = meaning._replace(unit=unit)
-        name = meaning.name or header
-        asked = {tidy(t) for t in (header, split_unit(header)[0], name)} & wanted
-        matters = bool(asked or meaning.quantity) or c in new_names
-        columns.append(Column(c, header, name, meaning, matters))
-
-    _refuse_other_shapes(layout, columns)
+    named = []
+    for table in tables:
+        side = _side_of(table, len(tables) > 1)
+        pairs = zip(table.headers, table.units, strict=True)
+        named.append([_heading(h, unit, new_names.get(h), side) for h, unit in pairs])
+    headings = [heading for each in named for heading in each]
+    for heading in headings:
+        heading.is_target = any(_answers_to(heading, name) for name in options.targets)
+        heading.is_wanted = any(_answers_to(heading, name) for name in options.keep)
     # Naming a column that we do not know makes this a study of any table.
-    unknown = [c for c in columns if _fault(c) or not c.meaning.name]
-    spellings = {tidy(t) for c in unknown for t in (c.header, split_unit(c.header)[0])}
-    for column in columns:
-        if fault := _fault(column):
-            if not spellings & wanted or column.position in new_names:
-                raise ValueError(fault + _others(column, columns))
-            column.name, column.meaning = _unconverted_name(column), Meaning()
-    _refuse_repeats(columns)
-    return columns
+    is_any_table = any(
+        _answers_to(heading, name, by_header=True)
+        for heading in headings
+        if _fault(heading) or not heading.meaning.quantity
+        for name in options.keep
+    )
+    for heading in headings:
+        if fault := _fault(heading):
+            if not is_any_table or heading.is_renamed:
+                others = [h.header for h in headings if h is not heading and _fault(h)]
+                also = f" Also unclear: {listed(others)}." if others else ""
+                raise ValueError(fault + also)
+            heading.name = name_with_unit(
+                heading.name, heading.meaning.unit, heading.header
+            )
+            heading.meaning = heading.meaning._replace(name="", our_unit="")
+    for each in named:
+        _refuse_repeats(each)
+    return named
 
 
-def _unconverted_name(column: Column) -> str:
+def name_with_unit(name: str, unit: str, header: str) -> str:
     """Keep an outcome from being an input, and from passing for one in our unit."""
-    name, unit = column.name, column.meaning.unit
-    if name.startswith("re_"):
+    column = Column.named(name)
+    if not column.is_result:
+        return header
+    if column.role is Role.REMOVAL:
         return f"{name} ({unit})" if unit else name
-    if name.endswith("_out") and unit:
-        return f"{name.removesuffix('_out')} ({unit})_out"
-    return name if name.endswith("_out") else column.header
+    return f"{column.substance} ({unit})_out" if unit else name
+
+
+def _answers_to(heading: Heading, name: str, by_header: bool = False) -> bool:
+    spellings = {tidy(heading.header), tidy(split_unit(heading.header)[0])}
+    if tidy(name) in spellings or by_header:
+        return tidy(name) in spellings
+    return tidy(heading.name) in (tidy(name), interpret(name).name)
+
+
+def _side_of(table: Table, is_one_of_several: bool) -> tuple[str, bool]:
+    """Return the side that a sheet's or file's name gives, and if to all columns."""
+    title = header_words(table.title)
+    if not re.search(_TITLE_SIDE, title):
+        return "", False
+    title = re.sub(_TITLE_FILLER, "", title).strip()
+    side = SIDE_WORDS.get(side_named(title), "")
+    is_whole = bool(re.fullmatch(_TITLE_SIDE, title))
+    has_own = any(
+        interpret(h).side not in ("", side_named(title)) for h in table.headers
+    )
+    return side, is_whole and not has_own and (table.is_sheet or is_one_of_several)
+
+
+def _heading(
+    header: str, unit_below: str, new_name: str | None, side: tuple[str, bool]
+) -> Heading:
+    meaning = interpret(new_name or header)
+    if new_name:
+        unit = meaning.unit or split_unit(header)[1] or unit_below
+        if not meaning.name or not meaning.quantity:
+            meaning = Meaning(new_name)
+    else:
+        if side[0] and not meaning.side and (side[1] or meaning.is_ambiguous):
+            meaning = interpret(f"{side[0]} {header}")
+        unit = _one_unit(header, meaning, unit_below)
+    meaning = meaning._replace(unit=unit)
+    return Heading(header, meaning.name or header, meaning, bool(new_name))
 
 
 def _one_unit(header: str, meaning: Meaning, below: str) -> str:
@@ -113,9 +144,9 @@ def _one_unit(header: str, meaning: Meaning, below: str) -> str:
     return meaning.unit or below
 
 
-def _fault(column: Column) -> str:
-    header, meaning = column.header, column.meaning
-    if meaning.is_ambiguous:
+def _fault(heading: Heading) -> str:
+    header, meaning = heading.header, heading.meaning
+    if meaning.is_ambiguous and meaning.our_unit:
         stem = meaning.quantity
         return (
             f"The header {quoted(header)} does not say whether it is influent or "
@@ -129,43 +160,20 @@ def _fault(column: Column) -> str:
         return (
             f"The unit {quoted(meaning.unit)} of {quoted(header)} cannot be converted "
             f"to {meaning.our_unit}{garbled}; state the unit with "
-            f"{rename_option(header, f'{column.name} (UNIT)')}, or "
+            f"{rename_option(header, f'{heading.name} (UNIT)')}, or "
             "leave the column out with --ignore."
         )
     return ""
 
 
-def _others(column: Column, columns: list[Column]) -> str:
-    others = [c.header for c in columns if c is not column and _fault(c)]
-    return f" Also unclear: {listed(others)}." if others else ""
-
-
-def _refuse_repeats(columns: list[Column]) -> None:
-    seen: dict[str, Column] = {}
-    for column in columns:
-        first = seen.setdefault(column.name, column)
-        if first is not column:
+def _refuse_repeats(headings: list[Heading]) -> None:
+    seen: dict[str, Heading] = {}
+    for heading in headings:
+        first = seen.setdefault(heading.name, heading)
+        if first is not heading and (heading.meaning.our_unit or heading.is_renamed):
             raise ValueError(
-                f"The columns {quoted(first.header)} and {quoted(column.header)} both "
-                f"mean {column.name}; leave one out with "
-                f"{ignore_option(column.header)}, or give it another name with "
+                f"The columns {quoted(first.header)} and {quoted(heading.header)} both "
+                f"mean {heading.name}; leave one out with "
+                f"{ignore_option(heading.header)}, or give it another name with "
                 '--rename "HEADER=name".'
-            )
-
-
-def _refuse_other_shapes(layout: Layout, columns: list[Column]) -> None:
-    """Refuse a file that lists quantities or sampling points down a column."""
-    if any(column.meaning.quantity and column.meaning.name for column in columns):
-        return
-    for c, sample in enumerate(layout.samples):
-        labels = {cell for cell in sample[:30] if any(map(str.isalpha, cell))}
-        quantities = {interpret(label).quantity for label in labels} - {""}
-        places = {side_only(label) for label in labels if len(label) > 3}
-        read = any(column.position == c for column in columns) or not c
-        if read and (len(quantities) > 1 or places >= {"in", "out"}):
-            raise ValueError(
-                f"Column {c + 1} lists what was measured "
-                f"({listed(sorted(labels), 3)}); "
-                "transpose or pivot the table so that each time has one row and each "
-                "measurement one column."
             )

@@ -82,6 +82,16 @@ class PlantFile:
             f"{listed(names, 60)}."
         )
 
+    def resolve_all(self, name: str) -> list[str]:
+        """Return what `resolve` does, or all the 0/1 columns of a category."""
+        categories: dict[str, list[str]] = {}
+        for column, header in self.headers.items():
+            if "=" in column and column != header:
+                categories.setdefault(header, []).append(column)
+        for at in find_headers(list(categories), name):
+            return list(categories.values())[at]
+        return [self.resolve(name)]
+
     def unit_scale(self, name: str, unit: str | None = None) -> tuple[float, float]:
         """Return (offset, factor) such that table = (stated − offset) × factor.
 

@@ -1,13 +1,30 @@
 """Which rows are data, and their order in time."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.files.cells import SUMMARY, kind_of, tidy
-from regression_utils.plant.files.wording import counted, quoted
+from regression_utils.plant.files.cells import MONTH, SUMMARY, kind_of, tidy
+from regression_utils.plant.files.dates import names_a_month
+from regression_utils.plant.files.headers import header_words
+from regression_utils.plant.files.options import Account, Options
+from regression_utils.plant.files.selection import STATISTIC
+from regression_utils.plant.files.sequence import (
+    refuse_mistyped_years,
+    with_closing_midnights,
+)
+from regression_utils.plant.files.series import SECOND, Series, keys_of
+from regression_utils.plant.files.table import Table
+from regression_utils.plant.files.times import find_time_columns, read_times
+from regression_utils.plant.files.wording import counted, listed, quoted
 from regression_utils.validation.history import Clock
+
+_PERIOD = (
+    rf"{MONTH}|(?:week|month|quarter|year)(?:ly)?|annual|daily|grand|period|q[1-4]"
+    r"|for|of|the|\d+|\W"
+)
 
 
 def gaps(table: pd.DataFrame) -> pd.Series:
@@ -18,118 +35,161 @@ def gaps(table: pd.DataFrame) -> pd.Series:
     return pd.Series(steps[long], index=table.index[long])
 
 
-def timed_rows(
-    times: np.ndarray, cells: list[np.ndarray], filled: np.ndarray, first_row: int
-) -> tuple[np.ndarray, list[str]]:
-    """Return a mask of the rows with a time, refusing data under a faulty time."""
+def data_rows(table: Table, options: Options, account: Account) -> Table:
+    """Return the rows of data, with their times and without the columns of time."""
+    found = find_time_columns(table, options.time)
+    rest = table.select(c for c in range(len(table.cells)) if c not in found.values())
+    if not found:
+        return _untimed(rest, account)
+    cells = {part: table.cells[c] for part, c in found.items()}
+    times, notes, order = read_times(cells, options)
+    names = [table.headers[c] or f"column {c + 1}" for c in found.values()]
+    if names != ["time"]:
+        account.note(f"Took the time from {listed(names)}.")
+    account.note(*notes)
     kept = ~np.isnat(times)
+    if not kept.all():
+        _explain_untimed(table.select(found.values()), rest, kept, account)
+    if (marked := _marked_as_summary(rest) & kept).any():
+        kept &= ~marked
+        account.note(_dropped(table.rows[marked], "marked as totals or averages"))
+    if not kept.all():
+        rest, times = rest.take(kept), times[kept]
+    times, notes = with_closing_midnights(times)
+    account.note(*notes)
+    refuse_mistyped_years(times, rest.rows)
+    return replace(rest, times=times, date_order=order)
+
+
+def _dropped(rows: np.ndarray | list[int], what: str) -> str:
+    return f"Dropped {counted(len(rows), 'row')} {what}, first row {rows[0]}."
+
+
+def _is_summary(text: str) -> bool:
+    """Tell "Monthly total" from a remark such as "max flow reached"."""
+    text = tidy(text)
+    if len(text) > 40 or not SUMMARY.search(text) or "limit" in text:
+        return False
+    return not re.sub(_PERIOD, "", SUMMARY.sub("", text))
+
+
+def _marked_as_summary(table: Table) -> np.ndarray:
+    marked = np.zeros(len(table.rows), bool)
+    for header, cells in zip(table.headers, table.cells, strict=True):
+        words = header_words(header)
+        if cells.kind == "text" and not STATISTIC.fullmatch(words):
+            found = cells.where(_is_summary)
+            # Where many rows are so marked, the column names each row's statistic.
+            marked |= found & (4 * found.sum() <= len(found) + 1)
+    return marked
+
+
+def _explain_untimed(
+    when: Table, rest: Table, kept: np.ndarray, account: Account
+) -> None:
+    """Note the rows without a time, refusing data under a faulty one."""
+    untimed = np.flatnonzero(~kept)
+    filled = rest.take(untimed).holding("number", "undetected")
+    written = when.take(untimed).holding("number", "date", "clock", "text")
+    untimed, filled = untimed[filled | written], filled[filled | written]
     summaries, undated, remarks = [], [], []
     last = len(kept) - kept[::-1].argmax() if kept.any() else len(kept)
-    for at in np.flatnonzero(~kept):
-        text = " ".join(column[at] for column in cells).strip()
-        if not filled[at]:
-            if text:
-                remarks.append(at)
-        elif SUMMARY.search(tidy(text)) or (at >= last and not re.search(r"\d", text)):
-            summaries.append(at)
-        elif kind_of(text) == "blank":
-            undated.append(at)
+    for at, has_values, cells in zip(
+        untimed, filled, when.text_rows(untimed), strict=True
+    ):
+        text, row = " ".join(cells).strip(), when.rows[at]
+        is_period = kept.any() and (
+            names_a_month(text)
+            or re.fullmatch(rf"{MONTH}|(?:week|q) ?\d\d?( \d{{4}})?|20\d\d", tidy(text))
+        )
+        is_footer = at >= last and not re.search(r"\d", text)
+        if not has_values:
+            remarks.append(row)
+        elif kind_of(text) == "blank" and at < last:
+            undated.append(row)
+        elif is_period or is_footer or SUMMARY.search(tidy(text)):
+            summaries.append(row)
         else:
             raise ValueError(
-                f"{quoted(text)} in row {at + first_row} is not a date that can be "
-                "read; correct it (2024-01-31 08:00 always works), or check --time "
-                "and --date-order (in Python, time= and date_order=)."
+                f"{quoted(text)} in row {row} is not a date that can be read; correct "
+                "it (2024-01-31 08:00 always works), or check --time and --date-order "
+                "(in Python, time= and date_order=)."
             )
-    return kept, [
-        f"Dropped {counted(len(rows), 'row')} {what}, first row {rows[0] + first_row}."
-        for rows, what in (
-            (summaries, "of totals, averages or other figures that have no time"),
-            (undated, "with values but no time"),
-            (remarks, "of text"),
-        )
-        if rows
-    ]
+    for rows, what in (
+        (summaries, "of totals, averages or other figures that have no time"),
+        (undated, "with values but no time"),
+        (remarks, "of text"),
+    ):
+        if rows:
+            account.note(_dropped(rows, what))
 
 
-def untimed_rows(
-    filled: np.ndarray, first_row: int, labels: set[int]
-) -> tuple[np.ndarray, list[str]]:
-    """Return a mask of the rows with numbers, but for a footer of totals."""
-    kept, notes = filled.copy(), []
-    footer = []
-    for at in np.flatnonzero(filled)[::-1]:
-        if at + first_row not in labels:
+def _untimed(table: Table, account: Account) -> Table:
+    """Return the rows with numbers, but for those of totals."""
+    filled = table.holding("number", "undetected")
+    labeled = _marked_as_summary(table)
+    last = np.flatnonzero(filled)[-30:]
+    for at, row in zip(last[::-1], table.text_rows(last)[::-1], strict=True):
+        if not any(len(cell) < 25 and SUMMARY.search(tidy(cell)) for cell in row):
             break
-        footer.append(at)
-    if footer and 2 * len(footer) <= filled.sum():
-        kept[footer] = False
-        notes.append(f"Dropped {counted(len(footer), 'row')} of totals or averages.")
-    if empty := int((~filled[: len(filled) - filled[::-1].argmax()]).sum()):
-        notes.append(f"Dropped {counted(empty, 'row')} with no numbers.")
-    notes.append("The file has no dates, so row order was taken as time order.")
-    return kept, notes
+        labeled[at] = True
+    labeled &= filled & (2 * labeled.sum() <= filled.sum())
+    if labeled.any():
+        account.note(_dropped(table.rows[labeled], "of totals or averages"))
+    inside = np.arange(len(filled)) < len(filled) - filled[::-1].argmax()
+    if (empty := ~filled & inside).any():
+        account.note(_dropped(table.rows[empty], "with no numbers"))
+    kept = filled & ~labeled
+    return table if kept.all() else table.take(kept)
 
 
-def summary_labels(chunk: pd.DataFrame) -> set[int]:
-    """Return the numbers of a chunk's last rows that are labeled as totals."""
-    return {
-        row
-        for row, *cells in chunk.dropna(how="all").tail(30).itertuples()
-        for cell in cells
-        if isinstance(cell, str) and len(cell) < 25 and SUMMARY.search(tidy(cell))
-    }
+def in_time_order(
+    table: Table, columns: list[Series], options: Options, account: Account
+) -> list[Series]:
+    """Sort a table's columns by time and give them their keys.
 
-
-def in_time_order(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Sort a table by its times, and say what is repeated or absent."""
-    notes = []
-    if not table.index.is_monotonic_increasing:
-        steps = np.diff(table.index.to_numpy()).astype(float)
-        order = np.arange(len(table))
-        if (steps < 0).sum() > (steps > 0).sum():
-            # Reversed first, so that rows with one time end up oldest first too.
-            order = order[::-1]
-            notes.append("The file runs newest first; put the rows in time order.")
-        else:
-            notes.append("Sorted the rows into time order.")
-        table = table.take(order[table.index[order].argsort(kind="stable")])
-    if table.index.has_duplicates:
-        table, repeats = _without_copies(table)
-        notes += repeats
-    steps = np.diff(table.index.to_numpy()) / np.timedelta64(1, "h")
-    if steps.any() and (gaps := int((steps > 1.5 * np.median(steps[steps > 0])).sum())):
-        hours = steps.max()
-        longest = f"{hours / 24:.4g} days" if hours >= 48 else f"{hours:.3g} h"
-        notes.append(
-            f"Left {counted(gaps, 'gap')} in the times unfilled; the longest, "
-            f"{longest}, follows {table.index[steps.argmax()]:%Y-%m-%d %H:%M}."
-        )
-    return table, notes
-
-
-def _without_copies(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drop rows that overlapping exports repeat, but none that a clock change may."""
-    shared = np.flatnonzero(table.index.duplicated(keep=False))
-    rows = table.iloc[shared]
-    copies = rows.set_axis(range(rows.shape[1]), axis=1).reset_index().duplicated()
-    times = rows.index
-    may_be_clock_change = (
-        times.month.isin([3, 4, 9, 10, 11])
-        & times.hour.isin([23, 0, 1, 2, 3])
-        & (table.index != table.index.normalize()).any()
+    Rows of one time share a key, and so must agree, unless they can be replicates or
+    the hour that repeats when the clocks go back.
+    """
+    if table.times is None:
+        keys = table.rows * SECOND
+        return [replace(column, keys=keys) for column in columns]
+    times = table.times.view(np.int64)
+    if (times[1:] > times[:-1]).all():
+        return [replace(column, keys=times) for column in columns]
+    steps, order = np.diff(times), np.arange(len(times))
+    if (steps < 0).sum() > (steps > 0).sum():
+        # Reversed first, so that rows with one time end up oldest first too.
+        order = order[::-1]
+        account.note("The rows run newest first; put them in time order.")
+    elif (steps < 0).any():
+        account.note("Sorted the rows into time order.")
+    order = order[times[order].argsort(kind="stable")]
+    stamps = pd.DatetimeIndex(table.times[order])
+    at_clock_change = (
+        stamps.month.isin([3, 4, 9, 10, 11])
+        & stamps.hour.isin([23, 0, 1, 2, 3])
+        & (stamps != stamps.normalize()).any()
     )
-    dropped = shared[copies.to_numpy() & ~may_be_clock_change]
-    notes = []
-    if len(dropped):
-        table = table.take(np.delete(np.arange(len(table)), dropped))
-        notes.append(
-            f"Dropped {counted(len(dropped), 'row')} that repeated another row's time "
-            "and every one of its values."
+    repeated = stamps.duplicated()
+    # A record that starts over is a second export, or a second plant.
+    starts_over = repeated.sum() - (steps == 0).sum() > max(4, len(times) / 20)
+    at_clock_change &= not starts_over
+    shared = np.flatnonzero(stamps.duplicated(keep=False) & ~at_clock_change)
+    rows = pd.DataFrame(dict(enumerate(c.values[order[shared]] for c in columns)))
+    kept = np.ones(len(order), bool)
+    kept[shared] = ~rows.assign(time=stamps[shared]).duplicated()
+    if not kept.all():
+        account.note(
+            f"Dropped {counted(int((~kept).sum()), 'row')} that repeated another row's "
+            "time and every one of its values."
         )
-    repeated = table.index[table.index.duplicated()]
-    if len(repeated):
-        notes.append(
-            f"Kept {counted(len(repeated), 'row')} with a repeated time, as when "
-            f"clocks go back, first at {repeated[0]:%Y-%m-%d %H:%M}."
+    must_agree = table.is_long or starts_over or bool(options.conflicts)
+    distinct = at_clock_change | (not must_agree)
+    if (again := repeated & kept & distinct).any():
+        account.note(
+            f"Kept {counted(int(again.sum()), 'row')} with a repeated time, first at "
+            f"{stamps[again][0]:%Y-%m-%d %H:%M}."
         )
-    return table, notes
+    keys = keys_of(times[order[kept]], distinct[kept])
+    return [column.take(order[kept], keys) for column in columns]

@@ -8,14 +8,19 @@ MAX_BYTES = 2_000_000_000
 
 
 def check_size(
-    *, rows: int = 0, columns: int = 0, size: int = 0, subject: str = "The file"
+    *,
+    rows: int = 0,
+    columns: int = 0,
+    cells: int = 0,
+    size: int = 0,
+    subject: str = "The file",
 ) -> None:
     """Raise a ValueError if any of the given measures is past its limit."""
     for amount, limit, what in (
         (size, MAX_BYTES, "bytes"),
         (columns, MAX_COLUMNS, "columns"),
         (rows, MAX_ROWS, "rows"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         if amount > limit:
             raise ValueError(

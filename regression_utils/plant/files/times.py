@@ -1,48 +1,65 @@
 """Which columns give the time, and each row's time from them."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.files.cells import kind_of, tidy
+from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.dates import (
+    Reading,
     as_duration,
     from_numbers,
     from_texts,
     read_clock,
     split_clock,
 )
-from regression_utils.plant.files.headers import split_unit
-from regression_utils.plant.files.layout import Layout
-from regression_utils.plant.files.naming import find_header
-from regression_utils.plant.files.wording import listed, quoted
+from regression_utils.plant.files.headers import find_headers, header_words
+from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.sequence import unswapped
+from regression_utils.plant.files.table import Cells, Table
+from regression_utils.plant.files.wording import listed
 
 _OPTION = "--time HEADER (in Python, time=)"
 _DATE_HEADER = "date|date ?(?:and )?time|time ?stamp|datum|fecha|日期"
 _CLOCK_HEADER = "time|hour|hr|time of day|zeit|uhrzeit|hora|heure|时间"
+#: Among the several dates of a laboratory's export, that of the sample.
+_SAMPLED = (
+    r"(?:date |time )?(?:sampl\w+|collect\w+|activity start|monitoring period end)"
+    r"(?: sample| collection)? ?(?:date|time|date ?time)(?: time)?"
+    r"|(?:date|time) (?:sampled|collected)"
+)
+_HALVES = {"am": 0, "pm": 12, "a.m.": 0, "p.m.": 12, "上午": 0, "下午": 12}
 
 
-def find_time_columns(
-    layout: Layout, skipped: Collection[int], time: str | None
-) -> dict[str, int]:
+def names_a_time(header: str) -> bool:
+    """Return whether a header is one that only dates or clock times have."""
+    return bool(re.fullmatch(f"{_DATE_HEADER}|{_CLOCK_HEADER}", header_words(header)))
+
+
+def find_time_columns(table: Table, time: str | None) -> dict[str, int]:
     """Return the positions of "date", "clock", "year" and the like, where present."""
-    headers = layout.headers
-    plain = {
-        c: re.sub(r"[\W_]+", " ", tidy(split_unit(header)[0])).strip()
-        for c, header in enumerate(headers)
-        if c not in skipped and layout.samples[c]
-    }
+    found = _date_and_clock(table, time)
+    for c, cells in enumerate(table.cells):
+        is_text = found and cells.kind == "text"
+        if is_text and all(tidy(cell) in _HALVES for cell in cells.sample):
+            found["half"] = c
+    return found
+
+
+def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
+    headers, cells = table.headers, table.cells
+    plain = {c: header_words(header) for c, header in enumerate(headers)}
 
     def called(pattern: str) -> list[int]:
-        return [c for c in plain if re.fullmatch(pattern, plain[c])]
+        return [c for c in plain if re.fullmatch(pattern, plain[c]) and cells[c].sample]
 
     def holding(kind: str) -> list[int]:
-        return [c for c in plain if _mostly(layout.samples[c], kind)]
+        return [c for c in plain if cells[c].kind == kind]
 
     def one(found: list[int], usual: str) -> int:
         usual_ones = [c for c in called(usual) if c in found]
+        usual_ones = usual_ones or [c for c in called(_SAMPLED) if c in found]
         if len(found) > 1 and len(usual_ones) != 1:
             raise ValueError(
                 f"Several columns hold times ({listed(headers[c] for c in found)}); "
@@ -53,10 +70,11 @@ def find_time_columns(
     numbered = [
         c
         for c in called(rf"(?:\w+ )?(?:{_DATE_HEADER}|time|day|epoch)(?: utc)?")
-        if from_numbers(_as_numbers(np.array(layout.samples[c], object)))
+        if cells[c].kind == "number"
+        and from_numbers(_as_numbers(np.array(cells[c].sample, object)))
     ]
     parts = {p: called(p) for p in ("year", "month", "day", "hour", "minute")}
-    chosen = None if time is None else find_header(headers, time, _OPTION)
+    chosen = next(iter(find_headers(headers, time)), None) if time else None
     clocks = [c for c in holding("clock") if c == chosen]
     if chosen is None and set(called("date")) & set(holding("date")):
         # Beside "Date", a "Time" column may repeat the day or carry a dummy one.
@@ -75,21 +93,13 @@ def find_time_columns(
         date = named[0]
     else:
         return {}
-    if not any(re.search(r"(?<!0):|:(?!00)|[1-9]0:", s) for s in layout.samples[date]):
+    if not any(re.search(r"(?<!0):|:(?!00)|[1-9]0:", s) for s in cells[date].sample):
         hours = [
-            c
-            for c in called(_CLOCK_HEADER)
-            if c != date and _mostly(layout.samples[c], "number")
+            c for c in called(_CLOCK_HEADER) if c != date and cells[c].kind == "number"
         ]
         if clocks := clocks or [c for c in holding("clock") if c != date] or hours:
             return {"date": date, "clock": one(clocks, _CLOCK_HEADER)}
     return {"date": date}
-
-
-def _mostly(sample: list[str], kind: str) -> bool:
-    with_digits = [cell for cell in sample[:40] if re.search(r"\d", cell)]
-    count = sum(kind_of(cell) == kind for cell in with_digits)
-    return count > 0 and 2 * count >= len(with_digits) and 5 * count >= len(sample[:40])
 
 
 def _as_numbers(cells: np.ndarray) -> np.ndarray:
@@ -97,42 +107,49 @@ def _as_numbers(cells: np.ndarray) -> np.ndarray:
     return np.array(pd.to_numeric(texts, errors="coerce"), float)
 
 
-def read_times(
-    cells: dict[str, np.ndarray], order: str | None
-) -> tuple[np.ndarray, list[str]]:
-    """Return each row's time, NaT where it has none, from the time columns' text."""
-    notes: list[str] = []
-    if "date" not in cells:
-        parts = {p: _as_numbers(cells[p]) for p in cells if p != "clock"}
-        stamps = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
-        times = stamps.to_numpy("datetime64[us]")
-    else:
-        times, notes = _read_dates(cells["date"], order)
-    if "clock" not in cells:
-        return times, notes
-    seconds = _read_clocks(cells["clock"])
+def read_times(cells: dict[str, Cells], options: Options) -> Reading:
+    """Return each row's time, to the second, and NaT where it has none."""
     if "date" in cells:
-        continued = (cells["date"] == "") & ~np.isnan(seconds)
-        if continued.any():
-            times = np.where(continued, pd.Series(times).ffill(), times)
-            notes.append("Gave rows with a clock time but no date the date above.")
-    untimed = cells["clock"] == ""
-    if (untimed & ~np.isnat(times)).any():
-        seconds[untimed] = 0
-        notes.append("Put rows with a date but no clock time at midnight.")
-    return times + as_duration(seconds), notes
+        times, notes, order = _read_dates(cells["date"], options)
+    else:
+        fields = [part for part in cells if part not in ("clock", "half")]
+        parts = {part: _as_numbers(cells[part].as_text()) for part in fields}
+        stamps = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
+        times, notes, order = stamps.to_numpy("datetime64[us]"), [], None
+    if "clock" in cells:
+        clocks = cells["clock"].as_text()
+        seconds = _read_clocks(clocks)
+        if "date" in cells:
+            continued = (cells["date"].as_text() == "") & ~np.isnan(seconds)
+            if continued.any():
+                times = np.where(continued, pd.Series(times).ffill(), times)
+                notes.append("Gave rows with a clock time but no date the date above.")
+        if ((untimed := clocks == "") & ~np.isnat(times)).any():
+            seconds[untimed] = 0
+            notes.append("Put rows with a date but no clock time at midnight.")
+        times = times + as_duration(seconds)
+    if "half" in cells:
+        hours = pd.DatetimeIndex(times).hour.to_numpy(float)
+        half = pd.Series(cells["half"].labels()).map(tidy).map(_HALVES).to_numpy(float)
+        shift = np.where(hours <= 12, hours % 12 + half - hours, 0)
+        times = times + as_duration(3600 * np.nan_to_num(shift))
+    # A spreadsheet's 23:00 may be a rounding error short of it.
+    seconds = (times + np.timedelta64(500, "ms")).astype("datetime64[s]")
+    return Reading(seconds.astype("datetime64[us]"), notes, order)
 
 
-def _read_dates(cells: np.ndarray, order: str | None) -> tuple[np.ndarray, list[str]]:
-    if _mostly(list(cells[:200]), "number"):
-        if found := from_numbers(_as_numbers(cells)):
-            return found[0], [f"Read the times as {found[1]}."]
-        raise ValueError(
-            f"The time column holds numbers such as {quoted(max(cells[:3]))}, which "
-            "are no dates; leave out --time (in Python, time=) to take row order as "
-            "time order."
-        )
-    return from_texts(cells, order)
+def _read_dates(cells: Cells, options: Options) -> Reading:
+    if cells.stamps is not None:
+        return Reading(*unswapped(cells.stamps, options.date_order))
+    if cells.kind != "number":
+        return from_texts(cells.as_text(), options)
+    if found := from_numbers(_as_numbers(cells.as_text())):
+        times, notes = unswapped(found[0], options.date_order)
+        return Reading(times, [f"Read the times as {found[1]}.", *notes])
+    raise ValueError(
+        f"The time column holds numbers such as {listed(cells.sample[:1])}, which are "
+        "no dates; leave out --time (in Python, time=) to take row order as time order."
+    )
 
 
 def _read_clocks(cells: np.ndarray) -> np.ndarray:
@@ -140,6 +157,11 @@ def _read_clocks(cells: np.ndarray) -> np.ndarray:
     numbers = _as_numbers(distinct)
     known = numbers[~np.isnan(numbers)]
     seconds = np.array([read_clock(split_clock(cell)[-1])[0] for cell in distinct])
+    # A spreadsheet keeps 24:00 as the midnight that starts its calendar.
+    next_day = r"(1900-01-01|1899-12-31)([ T]00:00(:00)?)?"
+    midnights = [bool(re.fullmatch(next_day, cell)) for cell in distinct]
+    if sum(cell.startswith(("1900", "1899-12-31")) for cell in distinct) == 1:
+        seconds[midnights] = 86400
     if len(known) and known.max() <= 1 and (known % 1).any():
         # A spreadsheet keeps a clock time as a fraction of a day.
         seconds = np.where(np.isnan(numbers), seconds, (numbers * 86400).round())

@@ -1,20 +1,27 @@
-"""The rows of the sheet that holds a workbook's table."""
+"""The tables on a workbook's sheets."""
 
+import io
+import re
 import zipfile
-from collections.abc import Iterator
-from datetime import timedelta
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from regression_utils.plant.files.cells import is_data
-from regression_utils.plant.files.layout import HEAD_ROWS, NO_TABLE, find_layout
-from regression_utils.plant.files.size import check_size
-from regression_utils.plant.files.wording import listed, quoted
+from regression_utils.plant.files.decimals import with_decimal
+from regression_utils.plant.files.grid import tables_from_rows
+from regression_utils.plant.files.layout import MissingHeader
+from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.size import MAX_COLUMNS, check_size
+from regression_utils.plant.files.table import Table
+from regression_utils.plant.files.wording import counted, listed, quoted
 
-_OPTION = "--sheet NAME (in Python, sheet=)"
+SHEET_OPTION = "--sheet NAME (in Python, sheet=)"
+_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>', re.DOTALL)
+_EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+#: A few cells beyond this many empty rows or columns are no part of a table.
+_MOST_STRAYS, _FAR_ROWS, _FAR_COLUMNS = 5, 1000, 100
 
 
 def is_workbook(path: Path) -> bool:
@@ -23,88 +30,109 @@ def is_workbook(path: Path) -> bool:
         return stream.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Workbook:
-    """A sheet whose layout has been found, and whose data can be streamed."""
-
-    separator = ""
-
-    def __init__(self, path: Path, sheet: str | int | None) -> None:
-        tables = []
-        try:
-            if zipfile.is_zipfile(path):
-                with zipfile.ZipFile(path) as archive:
-                    size = sum(part.file_size for part in archive.infolist())
-                check_size(size=size, subject="Unpacked, the workbook")
-            with path.open("rb") as stream:
-                book = CalamineWorkbook.from_filelike(stream)
-            for name in _candidates(book, sheet):
-                cells = book.get_sheet_by_name(name, load_merged_cells=False)
-                check_size(rows=cells.height, columns=cells.width)
-                rows = islice(cells.iter_rows(), HEAD_ROWS) if cells.height else ()
-                layout = find_layout([[str(_plain(c)) for c in row] for row in rows])
-                if layout:
-                    tables.append((cells, layout))
-        except (CalamineError, zipfile.BadZipFile):
-            raise ValueError(
-                "The file is damaged, protected by a password or not a workbook; "
-                "save the table again as .xlsx or CSV."
-            ) from None
-        if not tables:
-            raise ValueError(NO_TABLE)
-        # A cover sheet may list a few figures; a table has several columns of them.
-        tables = [t for t in tables if _is_substantial(t[1].samples)] or tables
-        if len(tables) > 1:
-            names = listed(cells.name for cells, _ in tables)
-            raise ValueError(
-                f"Several sheets hold a table ({names}); choose one with {_OPTION}."
-            )
-        self._cells, self.layout = tables[0]
-        self.width = len(self.layout.headers)
-        self.notes = []
-        if len(book.sheet_names) > 1:
-            self.notes.append(f"Read only the sheet {quoted(self._cells.name)}.")
-
-    def chunks(
-        self, size: int, as_text: list[int], decimal: str = "."
-    ) -> Iterator[pd.DataFrame]:
-        """Yield the data, indexed by row number. Numeric cells come as numbers."""
-        start = self.layout.skip + 1
-        rows = islice(self._cells.iter_rows(), self.layout.skip, None)
-        while block := list(islice(rows, size)):
-            cells = [
-                [c if type(c) is float else None if c == "" else _plain(c) for c in row]
-                for row in block
-            ]
-            yield pd.DataFrame(cells, index=range(start, start + len(block)))
-            start += len(block)
+def read_workbook(path: Path, options: Options) -> list[Table]:
+    """Return the tables of the chosen sheets, or else of all that are visible."""
+    tables, notes, headless = [], [], None
+    try:
+        content = io.BytesIO(path.read_bytes())
+        if zipfile.is_zipfile(content):
+            content, notes = _without_strays(content)
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        for name in _chosen(book, options):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            check_size(rows=sheet.height)
+            rows = sheet.iter_rows() if sheet.height else ()
+            try:
+                found = tables_from_rows(rows, name, options)
+            except MissingHeader as error:
+                found, headless = [], error
+            tables += [replace(table, title=name, is_sheet=True) for table in found]
+    except (CalamineError, zipfile.BadZipFile):
+        raise ValueError(
+            "The file is damaged, protected by a password or not a workbook; "
+            "save the table again as .xlsx or CSV."
+        ) from None
+    if headless and not tables:
+        raise headless
+    # A cover sheet may list a few figures; a table has several columns of them.
+    tables = [table for table in tables if _is_substantial(table)] or tables
+    read = dict.fromkeys(table.title for table in tables)
+    if tables and (others := [name for name in book.sheet_names if name not in read]):
+        notes.append(f"Did not read {counted(len(others), 'sheet')}: {listed(others)}.")
+    for table in tables:
+        table.source = f"the sheet {quoted(table.title)}" if len(read) > 1 else ""
+        table.notes, notes = notes + table.notes, []
+    return [with_decimal(table, options) for table in tables]
 
 
-def _candidates(book: CalamineWorkbook, sheet: str | int | None) -> list[str]:
+def _chosen(book: CalamineWorkbook, options: Options) -> list[str]:
     names = book.sheet_names
-    if sheet is None:
+    if not options.sheets:
         visible = SheetVisibleEnum.Visible
-        return [
-            entry.name for entry in book.sheets_metadata if entry.visible == visible
-        ]
+        return [each.name for each in book.sheets_metadata if each.visible == visible]
     choices = {str(number): name for number, name in enumerate(names, 1)}
     choices |= {name.strip().casefold(): name for name in names}
-    if (key := str(sheet).strip().casefold()) not in choices:
-        raise ValueError(
-            f"The workbook has no sheet {quoted(sheet)}; give {_OPTION} one of "
-            f"{listed(names, 50)}."
-        )
-    return [choices[key]]
+    keys = [sheet.strip().casefold() for sheet in options.sheets]
+    for sheet, key in zip(options.sheets, keys, strict=True):
+        if key not in choices:
+            raise ValueError(
+                f"The workbook has no sheet {quoted(sheet)}; give {SHEET_OPTION} one "
+                f"of {listed(names, 50)}."
+            )
+    return list(dict.fromkeys(choices[key] for key in keys))
 
 
-def _is_substantial(samples: list[list[str]]) -> bool:
-    return sum(any(map(is_data, column)) for column in samples) > 1
+def _is_substantial(table: Table) -> bool:
+    return sum(c.kind != "text" and bool(c.sample) for c in table.cells) > 1
 
 
-def _plain(cell: object) -> float | str:
-    """Return a number as it is, and anything else as a CSV file would spell it."""
-    if isinstance(cell, int | float):
-        return float(cell)
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(cell)
+def _without_strays(content: io.BytesIO) -> tuple[io.BytesIO, list[str]]:
+    """Remove far-off cells, up to which calamine would fill the sheet in memory."""
+    with zipfile.ZipFile(content) as archive:
+        parts = archive.infolist()
+        size = sum(part.file_size for part in parts)
+        check_size(size=size, subject="Unpacked, the workbook")
+        pruned, strays = {}, []
+        for part in parts:
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
+                with archive.open(part) as stream:
+                    extent = _EXTENT.search(stream.read(4096))
+                width = _column_number(extent[1]) if extent else MAX_COLUMNS
+                height = int(extent[2]) if extent else 0
+                # A filled cell takes over ten bytes.
+                if width >= MAX_COLUMNS or 10 * width * height > part.file_size:
+                    pruned[part.filename], cells = _pruned(archive.read(part))
+                    strays += cells
+        if not strays:
+            return content, []
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as smaller:
+            for name in archive.namelist():
+                smaller.writestr(name, pruned.get(name) or archive.read(name))
+    return copy, [f"Ignored cells far from any table: {listed(strays, quote=False)}."]
+
+
+def _pruned(sheet: bytes) -> tuple[bytes, list[str]]:
+    places = _CELL.findall(sheet)
+    if not places:
+        return sheet, []
+    numbers = {letters: _column_number(letters) for letters in {p[0] for p in places}}
+    columns = np.array([numbers[letters] for letters, _ in places])
+    rows = np.array([int(row) for _, row in places])
+    far = _beyond_a_gap(rows, _FAR_ROWS) | _beyond_a_gap(columns, _FAR_COLUMNS)
+    height, width = rows[~far].max(initial=0), columns[~far].max(initial=0)
+    check_size(rows=height, columns=min(height, width), cells=height * width)
+    strays = {places[at] for at in np.flatnonzero(far)}
+    sheet = _CELL.sub(lambda cell: b"" if cell.groups() in strays else cell[0], sheet)
+    return sheet, sorted(b"".join(place).decode() for place in strays)
+
+
+def _beyond_a_gap(positions: np.ndarray, gap: int) -> np.ndarray:
+    last = np.r_[0, np.sort(positions)][-_MOST_STRAYS - 1 :]
+    before = last[:-1][np.diff(last) > gap]
+    return positions > (before[0] if len(before) else last[-1])
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))

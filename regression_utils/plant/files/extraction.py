@@ -1,0 +1,111 @@
+"""What each column of a table is: numbers, a category, or nothing to study."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from regression_utils.plant.files.cells import kind_of
+from regression_utils.plant.files.headers import Meaning, header_words
+from regression_utils.plant.files.naming import Heading
+from regression_utils.plant.files.numbers import parse, to_series
+from regression_utils.plant.files.options import Account
+from regression_utils.plant.files.qualifiers import apply_qualifiers, find_qualifiers
+from regression_utils.plant.files.selection import PLACE
+from regression_utils.plant.files.series import Series
+from regression_utils.plant.files.table import Table
+from regression_utils.plant.files.wording import quoted
+
+MOST_CATEGORIES = 8
+_ID = re.compile(
+    r"(?:(?:sample|lab|record|row|serial|job|batch|report) ?)?"
+    r"(?:id|no|nr|num|number|index|idx)|row|record|sample|序号|编号|\w+ id|"
+)
+#: Such a label is written once the result is known.
+_JUDGMENT = re.compile(r"(?i)complian|exceed|violat|breach|\bpass(ed)?\b|in spec")
+
+
+def extract(table: Table, headings: list[Heading], account: Account) -> list[Series]:
+    """Return a table's columns of numbers and of labels, in its row order."""
+    qualifiers = find_qualifiers(table)
+    parsed, texts = {}, []
+    for c, (heading, cells) in enumerate(zip(headings, table.cells, strict=True)):
+        if c in qualifiers:
+            continue
+        if not heading.header:
+            if cells.sample:
+                account.left_out[f"column {c + 1}"] = "it has no header"
+        elif cells.kind in ("date", "clock") and not heading.meaning.quantity:
+            account.left_out[heading.header] = "it holds other dates or times"
+        elif _identifies(heading, cells.numbers):
+            account.left_out[heading.header] = "it is an ID or a row number"
+        else:
+            parsed[c] = parse(cells, table.decimal)
+    numeric = {c: p for c, p in parsed.items() if table.cells[c].kind == "number"}
+    apply_qualifiers(table, qualifiers, numeric, account)
+    columns = []
+    for c, heading in enumerate(headings):
+        if c not in parsed:
+            continue
+        series = to_series(heading, table.cells[c], parsed[c], table.rows, account)
+        if series is not None:
+            columns.append(series)
+        elif heading.meaning.name and not heading.is_renamed:
+            texts.append(heading.header)
+        else:
+            codes, labels = pd.factorize(table.cells[c].labels())
+            labels = np.where(
+                [kind_of(x) == "blank" and x.casefold() != "none" for x in labels],
+                None,
+                labels,
+            )
+            marks = np.zeros(len(codes), np.int8)
+            columns.append(
+                Series(heading.name, heading.header, Meaning(), labels[codes], marks)
+            )
+    account.left_out |= dict.fromkeys(texts, "it holds text")
+    return [replace(column, source=table.source) for column in columns]
+
+
+def _identifies(heading: Heading, numbers: np.ndarray) -> bool:
+    if heading.matters:
+        return False
+    words = header_words(heading.header)
+    if _ID.fullmatch(words) or PLACE.fullmatch(words):
+        return not (np.nan_to_num(numbers) % 1).any()
+    return len(numbers) >= 20 and all(
+        (np.diff(part) == 1).all() for part in (numbers[:20], numbers)
+    )
+
+
+def indicators(series: Series, account: Account) -> list[Series]:
+    """Return a 0/1 column for each label of a short list but the first."""
+    codes, labels = pd.factorize(pd.Series(series.values).str.casefold(), sort=True)
+    known = codes >= 0
+    reason = ""
+    if len(labels) < 2:
+        reason = "it holds text that never changes"
+    elif len(labels) > MOST_CATEGORIES or known.sum() < max(
+        2 * len(labels), len(codes) / 2
+    ):
+        reason = "it holds free text or IDs"
+    elif _JUDGMENT.search(" ".join([series.header, *labels])):
+        reason = "it judges a result"
+    if reason:
+        account.left_out[series.header] = reason
+        return []
+    spellings = [series.values[(codes == code).argmax()] for code in range(len(labels))]
+    account.note(
+        f"Read {quoted(series.header)} as categories: a column of 0 and 1 for each but "
+        f"{quoted(spellings[0])}."
+    )
+    return [
+        replace(
+            series,
+            name=f"{series.name}={spellings[code]}",
+            values=np.where(known, codes == code, np.nan),
+            is_indicator=True,
+        )
+        for code in range(1, len(labels))
+    ]

@@ -1,0 +1,82 @@
+"""Values that cannot be what their header says."""
+
+import numpy as np
+
+from regression_utils.plant.columns import MEANINGS, Role
+from regression_utils.plant.files.options import Account
+from regression_utils.plant.files.series import Series
+from regression_utils.plant.files.wording import counted, quoted, rename_option
+
+_POSSIBLE = {
+    "do": (0, 25),
+    "orp": (-1500, 1500),
+    "mlss": (0, 50_000),
+    "ph": (0, 14),
+    # The air's, too, in °C or °F.
+    "temperature": (-70, 130),
+}
+#: So many values out of range point to another unit or meaning, not to faults.
+_MOST_FAULTS = 0.2
+#: What a plant removes, and so cannot usually leave it at several times its influent.
+_REMOVED = ("tn", "tp", "nh4", "tkn", "cod", "bod", "cbod", "toc", "ss", "vss", "po4")
+
+
+def void_impossible(column: Series, account: Account) -> None:
+    """Take out the physically impossible values of a known quantity."""
+    if not column.meaning.our_unit:
+        return
+    is_removal = column.column.role is Role.REMOVAL
+    possible = _POSSIBLE.get(column.meaning.quantity, (0, np.inf))
+    low, high = (-np.inf, 100) if is_removal else possible
+    under, over = column.values < low, column.values > high + 1e-9
+    if not (count := int(np.count_nonzero(under | over))):
+        return
+    sides = [f"below {low:,}"] * bool(under.any()) + [f"above {high:,}"] * bool(
+        over.any()
+    )
+    found = f"{column.name} is {' or '.join(sides)} in {counted(count, 'row')}"
+    if count > _MOST_FAULTS * np.isfinite(column.values).sum():
+        account.note(f"{found}: too many for faults, so they stay. Check its unit.")
+    else:
+        account.note(f"{found}, which is impossible; took those values as missing.")
+        column.void(under | over)
+
+
+def check_units(columns: dict[str, Series], account: Account) -> None:
+    """Question the units that the values contradict."""
+    for substance in _REMOVED:
+        pair = [columns.get(f"{substance}_{side}") for side in ("in", "out")]
+        influent, effluent = pair
+        if not influent or not effluent or (influent.stated and effluent.stated):
+            continue
+        entering, leaving = _usual(influent.values), _usual(effluent.values)
+        if leaving > 3 * entering > 0:
+            bare = influent if effluent.stated else effluent
+            guess = f"{bare.name} ({'g/L' if bare is influent else 'ug/L'})"
+            raise ValueError(
+                f"{quoted(effluent.header)} is usually {leaving / entering:,.0f} times "
+                f"{quoted(influent.header)}, and {quoted(bare.header)} has no unit; "
+                f"state it, as in {rename_option(bare.header, guess)}."
+            )
+    for name, low, high, unit in (
+        ("mlss", 0, 30, "g/L"),
+        ("temperature", 45, 110, "°F"),
+    ):
+        column = columns.get(name)
+        if column and column.unit and low < _usual(column.values) < high:
+            account.note(
+                f"The values of {quoted(column.header)} look like {unit} but were not "
+                f'converted; if they are, give --rename "HEADER={name} ({unit})".'
+            )
+    for side in ("in", "out"):
+        part, whole = columns.get(f"nh4_{side}"), columns.get(f"tn_{side}")
+        if part and whole and (count := int((part.values > whole.values).sum())):
+            account.note(
+                f"{MEANINGS[part.name][0]} exceeds TN, of which it is a part, in "
+                f"{counted(count, 'row')}; kept both, since either may be wrong."
+            )
+
+
+def _usual(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known[:: len(known) // 5000 + 1])) if len(known) else np.nan

@@ -1,0 +1,201 @@
+"""Cells under their headers: what every kind of source is turned into."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from regression_utils.plant.files.cells import kind_of
+
+CHUNK_CELLS = 1_000_000
+_SAMPLE = 40
+
+
+@dataclass
+class Cells:
+    """One column. A cell is a plain number, a text or neither."""
+
+    #: NaN where the cell is no plain number.
+    numbers: np.ndarray
+    #: "" where the cell is no text, and None if none is.
+    texts: np.ndarray | None = None
+    #: A DataFrame's column of times, which need not be spelled out to be read.
+    stamps: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        """Copy a column of any type."""
+        if column.dtype.kind in "fiub":
+            return cls(column.to_numpy(float, copy=True, na_value=np.nan))
+        numbers = np.full(len(column), np.nan)
+        if column.dtype.kind == "M":
+            wall = column.dt.tz_localize(None)
+            if column.dt.tz is not None:
+                # The lowest offset is standard time, as for a file.
+                utc = column.dt.tz_convert(None)
+                wall = utc + (wall - utc).min()
+            return cls(numbers, stamps=wall.to_numpy("datetime64[us]", copy=True))
+        if column.dtype.kind == "m":
+            column = column.astype(str).str.removeprefix("0 days ")
+        texts = column.astype(object).to_numpy(object, na_value="")
+        if pd.api.types.infer_dtype(texts) != "string":
+            plain = np.array([isinstance(cell, int | float) for cell in texts], bool)
+            numbers[plain] = texts[plain]
+            texts = np.where(plain, "", texts)
+            texts[~plain] = [str(cell) for cell in texts[~plain]]
+        return cls(numbers, texts)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Put the chunks of a column end to end."""
+        numbers = np.concatenate([part.numbers for part in parts])
+        if all(part.texts is None for part in parts):
+            return cls(numbers)
+        texts = [
+            np.full(len(p.numbers), "", object) if p.texts is None else p.texts
+            for p in parts
+        ]
+        return cls(numbers, np.concatenate(texts))
+
+    def take(self, at: np.ndarray | slice) -> "Cells":
+        """Return some of the rows."""
+        texts, stamps = (x if x is None else x[at] for x in (self.texts, self.stamps))
+        return Cells(self.numbers[at], texts, stamps)
+
+    def as_text(self) -> np.ndarray:
+        """Return every cell as a CSV file would spell it."""
+        if self.stamps is not None:
+            spelled = np.datetime_as_string(self.stamps, "s").astype(object)
+            return np.where(np.isnat(self.stamps), "", spelled)
+        plain = ~np.isnan(self.numbers)
+        if self.texts is not None and not plain.any():
+            return self.texts
+        texts = np.where(plain, "", "" if self.texts is None else self.texts)
+        texts = texts.astype(object)
+        codes, distinct = pd.factorize(self.numbers[plain])
+        names = [str(number).removesuffix(".0") for number in distinct]
+        texts[plain] = np.array(names, object)[codes]
+        return texts
+
+    @cached_property
+    def distinct(self) -> tuple[np.ndarray, list[str]]:
+        """Each cell's place among the different texts, and those texts."""
+        if self.texts is None:
+            return np.zeros(len(self.numbers), np.int8), [""]
+        codes, texts = pd.factorize(self.texts)
+        return codes, list(texts)
+
+    def labels(self) -> np.ndarray:
+        """Return the cells as text, in one spelling for each, whatever its case."""
+        codes, texts = pd.factorize(self.as_text())
+        first: dict[str, str] = {}
+        spaced = [" ".join(text.split()) for text in texts]
+        return np.array([first.setdefault(t.casefold(), t) for t in spaced], object)[
+            codes
+        ]
+
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        """Return a mask of the texts that pass a test."""
+        codes, texts = self.distinct
+        return np.array([bool(text and test(text)) for text in texts], bool)[codes]
+
+    def holding(self, *kinds: str) -> np.ndarray:
+        """Return a mask of the cells of these kinds, as `kind_of` names them."""
+        found = self.where(lambda text: kind_of(text) in kinds)
+        if "number" in kinds:
+            found |= ~np.isnan(self.numbers)
+        if "date" in kinds and self.stamps is not None:
+            found |= ~np.isnat(self.stamps)
+        return found
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first few cells that are not blank."""
+        found: list[str] = []
+        start, size = 0, _SAMPLE
+        while len(found) < _SAMPLE and start < len(self.numbers):
+            texts = self.take(slice(start, start + size)).as_text()
+            blanks = {text for text in set(texts) if kind_of(text) == "blank"}
+            found += [text.strip() for text in texts if text not in blanks]
+            start, size = start + size, 2 * size
+        return found[:_SAMPLE]
+
+    @cached_property
+    def kind(self) -> str:
+        """What the column mostly holds: a "number", "date", "clock" or "text"."""
+        if self.texts is None:
+            return "number" if self.stamps is None else "date"
+        kinds = [kind_of(cell).replace("undetected", "number") for cell in self.sample]
+        with_digits = sum(any(map(str.isdigit, cell)) for cell in self.sample)
+        for kind in ("date", "clock", "number"):
+            count = kinds.count(kind)
+            if count and 2 * count >= with_digits and 5 * count >= len(kinds):
+                return kind
+        return "text" if kinds else "number"
+
+
+@dataclass
+class Table:
+    """Columns of cells. Lists have one item per column."""
+
+    headers: list[str]
+    #: From a row of units.
+    units: list[str]
+    cells: list[Cells]
+    #: Each row's number in the source.
+    rows: np.ndarray
+    #: The decimal mark of the numbers that are still text.
+    decimal: str = "."
+    notes: list[str] = field(default_factory=list)
+    #: The file or sheet, in words, if there are several.
+    source: str = ""
+    #: The name of the sheet, or of the file without its ending.
+    title: str = ""
+    is_sheet: bool = False
+    #: Each row's time and the order in which its date was written, once read.
+    times: np.ndarray | None = None
+    date_order: str | None = None
+    #: Whether it came from one measurement a row, and how many of its last columns
+    #: only describe the measurements.
+    is_long: bool = False
+    unread: int = 0
+
+    def take(self, at: np.ndarray | slice) -> Self:
+        """Return some of the rows."""
+        cells = [column.take(at) for column in self.cells]
+        times = None if self.times is None else self.times[at]
+        return replace(self, cells=cells, rows=self.rows[at], times=times)
+
+    def select(self, columns: Iterable[int]) -> Self:
+        """Return some of the columns."""
+        chosen = list(columns)
+        return replace(
+            self,
+            headers=[self.headers[c] for c in chosen],
+            units=[self.units[c] for c in chosen],
+            cells=[self.cells[c] for c in chosen],
+        )
+
+    def holding(self, *kinds: str) -> np.ndarray:
+        """Return a mask of the rows with a cell of any of these kinds."""
+        found = np.zeros(len(self.rows), bool)
+        for column in self.cells:
+            found |= column.holding(*kinds)
+        return found
+
+    def text_rows(self, at: np.ndarray | slice) -> list[list[str]]:
+        """Return some of the rows as text."""
+        columns = [column.take(at).as_text() for column in self.cells]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+
+def gather(chunks: Iterable[pd.DataFrame], width: int) -> list[Cells]:
+    """Return the first columns of a table that comes in chunks of rows."""
+    parts: list[list[Cells]] = [[] for _ in range(width)]
+    for chunk in chunks:
+        for c, column in enumerate(parts):
+            column.append(Cells.of(chunk[c]))
+    return [Cells.joined(parts.pop(0)) for _ in range(width)]
