@@ -27,7 +27,6 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
-      - regression_utils.publish.cross_references
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
@@ -40,13 +39,9 @@ sphinx:
     # Numbers are part of the text, so that they are the same in JupyterLab.
     numfig: false
     mathjax_path: mathjax/tex-chtml.js
-    # Centered, an equation would need room for its number on both sides.
-    mathjax3_config: {chtml: {displayAlign: left}}
-    html_scaled_image_link: false
-    copybutton_exclude: ".gp, .go"  # The prompts and the results of an example.
     html_static_path: [book/static]
     html_css_files: [book.css]
-    html_js_files: [book.js, search.js]
+    html_js_files: [book.js]
     html_copy_source: false
     html_theme_options:
       search_bar_text: Search this book
@@ -55,9 +50,7 @@ sphinx:
       use_download_button: false
       use_fullscreen_button: false
     autodoc_typehints: none
-    # Set as parameters are, which also suits several names on one line.
-    napoleon_custom_sections: [[Attributes, params_style]]
-    autodoc_member_order: bysource
+    napoleon_use_ivar: true
     strip_signature_backslash: true  # Or coef_ is shown as coef.
     latex_use_xindy: false
     latex_additional_files: [book/print.sty]

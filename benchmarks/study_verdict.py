@@ -1,127 +1,75 @@
-"""How often `beats_baseline` is true, when it should be and when it should not.
+"""How often the study finds a gain, and how well its intervals cover.
 
-Run ``python benchmarks/study_verdict.py``. Each case is a simulated table of 1,500
-hourly rows, drawn anew for each seed. The status is 1 if a case misses its bound;
-with fewer rows, those that have a signal are expected to.
+    python benchmarks/study_verdict.py [--rows 150 365 1500] [--seeds 100]
+    python benchmarks/study_verdict.py --detectable
+
+Each case of `study_cases.py` is drawn anew for each seed. "Width" is the intervals'
+mean width over the least that could cover 90%. The status is 1 if a bound is missed.
+With ``--detectable``, a gain of the size that the study says it could have shown is
+planted in unrelated data, and should be found four times in five.
 """
 
 import argparse
-from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, delayed
-from scipy.signal import lfilter
+from study_cases import NULL_CASES, SIGNAL_CASES, Case, Draw, persistent, plant
 
-from regression_utils.plant.study.features import Inputs
-from regression_utils.plant.study.forward import forward_test
-from regression_utils.plant.study.results import is_covered
-from regression_utils.plant.study.uncertainty import forecasts
-from regression_utils.plant.study.verdict import judge
-from regression_utils.validation.baselines import Target
+from regression_utils import run_study
+from regression_utils.plant.study.target_study import TargetStudy
 
-INPUTS = ["tn_in", "cod_in", "do", "mlss"]
-Draw = np.random.Generator
-Case = Callable[[Draw, int], pd.DataFrame]
+NORMAL_WIDTH = 2 * 1.6449
+LEAST_POWER = {150: 0.6, 365: 0.9}
 
 
-def persistent(shocks: np.ndarray, memory: float) -> np.ndarray:
-    """Turn unit shocks into an AR(1) series of unit variance."""
-    return np.sqrt(1 - memory**2) * lfilter([1], [1, -memory], shocks, axis=0)
-
-
-def plant(inputs: np.ndarray, effluent: np.ndarray) -> pd.DataFrame:
-    """Put standardized inputs into plant units, and compute the TN removal."""
-    times = pd.date_range("2024-01-01", periods=len(inputs), freq="h")
-    values = [45, 400, 2, 4000] * np.exp(0.15 * inputs)
-    table = pd.DataFrame(values, times, INPUTS).assign(tn_out=effluent)
-    return table.assign(re_tn=100 * (1 - table.tn_out / table.tn_in))
-
-
-def noise(rng: Draw, rows: int) -> pd.DataFrame:
-    return pd.DataFrame(rng.normal(size=(rows, 5)), columns=[*INPUTS, "y"])
-
-
-def random_walks(rng: Draw, rows: int) -> pd.DataFrame:
-    return noise(rng, rows).cumsum()
-
-
-def unrelated_effluent(rng: Draw, rows: int) -> pd.DataFrame:
-    series = persistent(rng.normal(size=(rows, 5)), 0.9)
-    return plant(series[:, :4], 10 + 1.5 * series[:, 4])
-
-
-def unrelated_skewed_effluent(rng: Draw, rows: int) -> pd.DataFrame:
-    """Inputs and effluent share a daily cycle and nothing else."""
-    cycle = np.sin(2 * np.pi * np.arange(rows) / 24)[:, None]
-    series = persistent(rng.normal(size=(rows, 5)), 0.9) + cycle
-    return plant(series[:, :4], 4 * np.exp(0.6 * series[:, 4]))
-
-
-def unrelated_removal(rng: Draw, rows: int) -> pd.DataFrame:
-    """The removal, not the effluent, has a memory and is unrelated to the inputs."""
-    inputs = rng.normal(size=(rows, 4))
-    passing = 0.25 + 0.03 * persistent(rng.normal(size=rows), 0.5)
-    return plant(inputs, passing * plant(inputs, passing).tn_in.to_numpy())
-
-
-def quarter_of_each_shock(rng: Draw, rows: int) -> pd.DataFrame:
-    """Two inputs make a quarter of the variance of what the history cannot foresee."""
-    inputs = rng.normal(size=(rows, 4))
-    signal = (inputs[:, 1] - inputs[:, 2]) / np.sqrt(2)
-    shocks = 0.5 * signal + np.sqrt(0.75) * rng.normal(size=rows)
-    return plant(inputs, 10 + 1.5 * persistent(shocks, 0.8))
-
-
-def quarter_through_slow_inputs(rng: Draw, rows: int) -> pd.DataFrame:
-    """As above, but the effluent follows the level of an input that drifts."""
-    series = persistent(rng.normal(size=(rows, 5)), 0.9)
-    effluent = 0.5 * series[:, 2] + np.sqrt(0.75) * series[:, 4]
-    return plant(series[:, :4], 10 + 1.5 * effluent)
-
-
-#: Each case, and whether its inputs have anything to add.
-CASES: dict[Case, bool] = {
-    noise: False,
-    random_walks: False,
-    unrelated_effluent: False,
-    quarter_of_each_shock: True,
-    unrelated_skewed_effluent: False,
-    unrelated_removal: False,
-    quarter_through_slow_inputs: True,
-}
-
-
-def trial(case: Case, seed: int, rows: int) -> tuple[bool, float]:
-    """Return the verdict and the intervals' coverage, without the side experiments."""
+def trial(case: Case, seed: int, rows: int) -> tuple[bool, float, float]:
+    """Return the verdict, and the intervals' coverage and relative width."""
     table = case(np.random.default_rng(seed), rows)
-    target = Target(table, table.columns[-1])
-    test = forward_test(target, Inputs(table, INPUTS), lambda step: None)
-    verdict = judge(test)
-    bands = forecasts(table, test, verdict.chosen)[0].table()
-    covered = is_covered(bands.assign(observed=target.observed[bands.index]))
-    return verdict.beats_baseline, covered.mean()
+    target = table.columns[-1]
+    found = run_study(table, targets=[target]).targets[target]
+    bands = found.quantity_predictions
+    width = (bands.upper - bands.lower).mean() / NORMAL_WIDTH / table.attrs["spread"]
+    return found.verdict.beats_baseline, found.coverage, width
+
+
+def planted(rng: Draw, rows: int, share: float) -> TargetStudy:
+    """Study a plant in which one input can cut the RMSE by ``share``."""
+    inputs, left = rng.normal(size=(rows, 4)), 1 - share
+    shocks = np.sqrt(1 - left**2) * inputs[:, 2] + left * rng.normal(size=rows)
+    return run_study(plant(inputs, 10 + persistent(shocks, 0.8))).targets["re_tn"]
+
+
+def detects(seed: int, rows: int) -> tuple[bool, float]:
+    rng = np.random.default_rng(seed)
+    share = planted(rng, rows, 0).verdict.detectable_share
+    return planted(rng, rows, share).verdict.beats_baseline, share
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[150, 365, 1500])
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--rows", type=int, default=1500)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--detectable", action="store_true")
     options = parser.parse_args()
-    missed = False
-    for case, has_signal in CASES.items():
-        trials = (
-            delayed(trial)(case, seed, options.rows) for seed in range(options.seeds)
-        )
-        wins, coverage = np.transpose(Parallel(options.jobs)(trials))
-        holds = wins.mean() >= 0.9 if has_signal else wins.mean() <= 0.05
-        missed |= not holds
-        print(
-            f"{case.__name__:28} true in {wins.sum():3.0f} of {len(wins)}, "
-            f"coverage {coverage.mean():.3f}, {'ok' if holds else 'MISSED'}",
-            flush=True,
-        )
+    run, seeds, missed = Parallel(options.jobs), range(options.seeds), False
+    for rows in options.rows:
+        if options.detectable:
+            wins, share = np.mean(run(delayed(detects)(s, rows) for s in seeds), axis=0)
+            print(f"{rows:5} rows: a gain of {share:.0%} is found in {wins:.0%}")
+            continue
+        for case in NULL_CASES + SIGNAL_CASES:
+            trials = run(delayed(trial)(case, seed, rows) for seed in seeds)
+            wins, coverage, width = np.mean(trials, axis=0)
+            least = LEAST_POWER.get(rows, 0.9 * (rows > 365))
+            holds = wins >= least if case in SIGNAL_CASES else wins <= 0.05
+            holds &= 0.87 <= coverage <= 0.93 and not width > 1.2
+            missed |= not holds
+            print(
+                f"{rows:5} rows, {case.__name__:28} wins {wins:4.0%}, coverage "
+                f"{coverage:.3f}, width {width:.2f}, {'ok' if holds else 'MISSED'}",
+                flush=True,
+            )
     return int(missed)
 
 

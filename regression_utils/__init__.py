@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from regression_utils.models.polynomial import PolynomialRegression
     from regression_utils.models.stepwise import StepwiseRegression
     from regression_utils.plant.reading import read_plant
+    from regression_utils.plant.study.run import run_study
+    from regression_utils.plant.study.study import Study
 
 __version__ = "1.0.0"
 
@@ -27,9 +29,11 @@ __all__ = [
     "PenalizedRegression",
     "PolynomialRegression",
     "StepwiseRegression",
+    "Study",
     "load_henan_plant",
     "load_simulated_plant",
     "read_plant",
+    "run_study",
 ]
 
 # Each name loads on first use, so that the command line starts at once.
@@ -42,9 +46,11 @@ _MODULES = {
     "PenalizedRegression": "models.penalized",
     "PolynomialRegression": "models.polynomial",
     "StepwiseRegression": "models.stepwise",
+    "Study": "plant.study.study",
     "load_henan_plant": "datasets",
     "load_simulated_plant": "datasets",
     "read_plant": "plant.reading",
+    "run_study": "plant.study.run",
 }
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from regression_utils.plant.errors import InputError, NoTargetError
 
 if TYPE_CHECKING:
-    from regression_utils.plant.study.results import Study
+    from regression_utils.plant.study.study import Study
 
 _SINGLE_READING = ["date_order", "year", "decimal", "encoding", "time", "header"]
 _MOST_FLAGS = 5

@@ -1,13 +1,12 @@
 """A slider over figures drawn in advance, which needs no kernel and no library."""
 
 import html
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from regression_utils.plots.figure import TOLERANCE, can_show, image_tag, png, publish
+from regression_utils.plots.figure import TOLERANCE, image_tag, png, publish
 from regression_utils.plots.summary import summarize
 
 _FRAME_DOTS_PER_INCH = 130
@@ -17,7 +16,6 @@ _ON_INPUT = (
     "const box = this.closest('.book-slider');"
     "box.querySelectorAll('.frame').forEach((frame, position) => {"
     "frame.hidden = position != this.value;"
-    "box.querySelectorAll('.reading')[position].hidden = frame.hidden;"
     "if (frame.hidden) return;"
     "box.querySelector('output').textContent = frame.dataset.value;"
     "this.setAttribute('aria-valuetext', frame.dataset.value);});"
@@ -42,7 +40,6 @@ def slider(
     ----------
     draw : callable
         Takes one of `values` and returns its figure. Fix the axis limits in it.
-        Titles, notes and legend entries that change are repeated as text.
     values : iterable
         The slider's stops; about a dozen keep the page light.
     name, caption, alt, tolerance
@@ -57,11 +54,8 @@ def slider(
     values = list(values)
     if not 0 <= start < len(values):
         raise ValueError(f"start must be a position among the {len(values)} values.")
-    if not can_show(name):
-        draw(values[start])
-        return
     texts = [value_format.format(value) for value in values]
-    tags, words, summary, layout = {}, {}, [], None
+    frames, summary, layout = [], [], None
     for position in [start, *(one for one in range(len(values)) if one != start)]:
         figure = draw(values[position])
         if layout is not None and len(layout) == len(figure.axes):
@@ -75,16 +69,11 @@ def slider(
             if not figure.legends:  # The layout engine alone places a figure's legend.
                 layout = [axes.get_position(original=True) for axes in figure.axes]
         summary += summarize(figure)
-        tags[position] = image_tag(image, f"{label}: {texts[position]}. {alt}")
-        words[position] = _words(figure)
-    fixed = set(words[start]).intersection(*words.values())
-    frames = readings = ""
-    for position, text in enumerate(texts):
+        tag = image_tag(image, f"{label}: {texts[position]}. {alt}")
         hidden = "" if position == start else " hidden"
-        value = f'data-value="{html.escape(text)}"'
-        frames += f'<div class="frame" {value}{hidden}>{tags[position]}</div>'
-        reading = _as_html([one for one in words[position] if one not in fixed])
-        readings += f'<p class="reading"{hidden}>{reading}</p>'
+        value = html.escape(texts[position])
+        frames.append(f'<div class="frame" data-value="{value}"{hidden}>{tag}</div>')
+    frames.insert(start, frames.pop(0))
     shown = html.escape(texts[start])
     control = (
         '<label style="display:block;max-width:680px">'
@@ -95,22 +84,6 @@ def slider(
         'data-lm-suppress-shortcuts="true" '  # Else JupyterLab takes the arrow keys.
         f'oninput="{html.escape(_ON_INPUT)}"></label>'
     )
-    widget = f'<div class="book-slider">{frames}{control}{readings}</div>'
+    widget = f'<div class="book-slider">{"".join(frames)}{control}</div>'
     setting = f"{label}: {texts[start]}"
     publish(name, caption, alt, still, summary, tolerance, widget, setting)
-
-
-def _words(figure: Figure) -> list[str]:
-    """List the titles, notes and legend entries, but no bare numbers."""
-    found, legends = [figure.get_suptitle()], list(figure.legends)
-    for axes in figure.axes:
-        found += [axes.get_title(side) for side in ("left", "center", "right")]
-        found += [note.get_text() for note in axes.texts]
-        legends += filter(None, [axes.get_legend()])
-    found += [entry.get_text() for legend in legends for entry in legend.get_texts()]
-    return [text for text in dict.fromkeys(found) if any(map(str.isalpha, text))]
-
-
-def _as_html(words: list[str]) -> str:
-    text = html.escape(" · ".join(words))
-    return re.sub(r"\$([^$]+)\$", r'<span class="math">\\(\1\\)</span>', text)

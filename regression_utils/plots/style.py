@@ -56,8 +56,7 @@ def subplots(
 
     Examples
     --------
-    >>> from regression_utils import plots
-    >>> figure, (left, right) = plots.subplots(1, 2, sharey=True)
+    >>> figure, (left, right) = subplots(1, 2, sharey=True)
     >>> len(figure.axes)
     2
     """

@@ -1,6 +1,7 @@
 """What was already known of a measured series when each row was predicted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,28 +11,50 @@ HOUR = 3600
 DAY = 24 * HOUR
 WEEK = 7 * DAY
 
+#: A record's rhythm is read from this many rows, which are never scored.
+FIRST_ROWS = 10
+
 #: How old the newest usable result is: a duration, or rows in a table without times.
 Horizon: TypeAlias = str | int | pd.Timedelta | None
 
 
+def usual_step(ticks: np.ndarray) -> float:
+    """Return the median step between distinct times, or 1 if there is none."""
+    steps = np.diff(ticks)
+    return float(np.median(steps[steps > 0])) if steps.any() else 1.0
+
+
 @dataclass(frozen=True)
 class Clock:
-    """The time of each row: seconds if ``dated``, otherwise row numbers."""
+    """The time of each row: seconds if ``dated``, otherwise row numbers.
+
+    ``origin`` is the first row's midnight, in seconds since 1970.
+    """
 
     ticks: np.ndarray
     dated: bool
-    step: float
+    origin: float = 0.0
 
     @classmethod
     def of(cls, index: pd.Index) -> "Clock":
         """Read the clock of a table whose rows are in time order."""
         if not isinstance(index, pd.DatetimeIndex):
-            return cls(np.arange(len(index), dtype=float), False, 1.0)
+            return cls(np.arange(len(index), dtype=float), False)
         if not index.is_monotonic_increasing:
             raise ValueError("The rows are not in time order: sort the table first.")
-        ticks = (index - index[0].normalize()).total_seconds().to_numpy()
-        steps = np.diff(np.unique(ticks))
-        return cls(ticks, True, float(np.median(steps)) if len(steps) else 1.0)
+        midnight = index[0].normalize()
+        ticks = (index - midnight).total_seconds().to_numpy()
+        return cls(ticks, True, midnight.tz_localize(None).timestamp())
+
+    @cached_property
+    def step(self) -> float:
+        """The usual time between rows."""
+        return usual_step(self.ticks)
+
+    @cached_property
+    def first_step(self) -> float:
+        """The same among the first rows, which no later row can change."""
+        return usual_step(self.ticks[:FIRST_ROWS])
 
     def span(self, duration: Horizon) -> float:
         """Convert a duration such as ``"2d"``, or a number of rows, to ticks."""
@@ -95,19 +118,19 @@ class History:
         self._times = np.r_[np.nan, clock.ticks[self.measured]]
         self._count = clock.known(self.measured, np.arange(len(values)), delay)
         self._smoothed: dict[float, np.ndarray] = {}
-        steps = np.diff(self._times[1:])
-        step = float(np.median(steps)) if len(steps) else np.inf
+        #: The usual time between the first results.
+        self.step = step = usual_step(self._times[1 : FIRST_ROWS + 1])
         #: The daily and weekly cycles that the results are frequent enough to show.
         self.cycles = [c for c in (DAY, WEEK) if clock.dated and step <= c / 2]
+
+    def count(self, rows: np.ndarray) -> np.ndarray:
+        """Return the number of results known."""
+        return self._count[rows]
 
     def last(self, rows: np.ndarray, back: int = 0) -> np.ndarray:
         """Return the newest known result, or the one ``back`` results before it."""
         count = self._count[rows]
         return self._results[np.maximum(count - back, np.minimum(count, 1))]
-
-    def last_row(self, rows: np.ndarray) -> np.ndarray:
-        """Return the row of the newest known result, or row 0 if there is none."""
-        return np.r_[0, self.measured][self._count[rows]]
 
     def age(self, rows: np.ndarray) -> np.ndarray:
         """Return the age of the newest known result, in ticks."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft, stats
+from scipy import fft, special
 
 
 class LossTest(NamedTuple):
@@ -14,6 +14,11 @@ class LossTest(NamedTuple):
     standard_error: float
     degrees_of_freedom: int
     p_value: float
+
+    def margin(self, level: float) -> float:
+        """Return half the width of the two-sided interval at this level."""
+        multiple = special.stdtrit(self.degrees_of_freedom, (1 + level) / 2)
+        return float(multiple * self.standard_error)
 
 
 def loss_test(errors: ArrayLike, rival_errors: ArrayLike) -> LossTest:
@@ -40,13 +45,18 @@ def loss_test(errors: ArrayLike, rival_errors: ArrayLike) -> LossTest:
     gains = rival**2 - own**2
     if not np.isfinite(gains).all():
         raise ValueError("The errors must be finite: leave out the untested rows.")
-    count, gain = len(gains), float(gains.mean())
-    centered = gains - gain
+    return mean_test(gains)
+
+
+def mean_test(values: np.ndarray) -> LossTest:
+    """Test whether an autocorrelated series has a mean above zero, as `loss_test` does."""
+    count, mean = len(values), float(values.mean())
+    centered = values - mean
     if not centered.any():
-        return LossTest(gain, 0.0, count - 1, float(gain <= 0))
+        return LossTest(mean, 0.0, count - 1, float(mean <= 0))
     memory = max(centered[1:] @ centered[:-1] / (centered @ centered), 0.0)
     effective = count * (1 - memory) / (1 + memory)
     waves = max(3, int(min(0.4 * count ** (2 / 3), effective / 8)))
     amplitudes = fft.dct(centered, norm="ortho")[1 : waves + 1]
     error = max(float(np.sqrt(np.mean(amplitudes**2) / count)), 1e-150)
-    return LossTest(gain, error, waves, float(stats.t.sf(gain / error, waves)))
+    return LossTest(mean, error, waves, float(special.stdtr(waves, -mean / error)))

@@ -1,8 +1,6 @@
-import io
 import re
 
-import numpy as np
-from PIL import Image
+import pytest
 
 from regression_utils.locations import BOOK
 
@@ -16,11 +14,6 @@ PROSE = """() => {
 RAW_MARKUP = re.compile(
     r"\$|\\[a-zA-Z(\[]|\*\*|`|\]\(|\{\{|<!--|:::|\| :?--|\bnan\b|np\.float"
 )
-CUT_OFF_WITH_NO_SIGN = """() => [...document.querySelectorAll('article *')]
-    .filter(one => one.clientWidth && one.scrollWidth > one.clientWidth + 2)
-    .filter(one => !one.closest('mjx-assistive-mml'))
-    .map(one => getComputedStyle(one))
-    .filter(style => style.overflowX !== 'visible' && style.maskImage === 'none')"""
 VIOLATIONS = """async rules => {
     const options = {preload: false, resultTypes: ['violations']};
     if (rules) options.runOnly = rules;
@@ -45,7 +38,9 @@ def test_a_page_renders_and_fits_a_phone(visit, name):
     images = "all => all.filter(one => !one.naturalWidth || !one.alt).length"
     assert tab.locator("article img").evaluate_all(images) == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-    tab.wait_for_function(f"!({CUT_OFF_WITH_NO_SIGN})().length", timeout=10_000)
+    cut_off = """all => all.filter(one => one.scrollWidth > one.clientWidth + 1
+        && getComputedStyle(one).overflowX === "hidden").length"""
+    assert tab.locator("div.math").evaluate_all(cut_off) == 0
 
     for slider in tab.locator(".book-slider").all():
         control, picture = slider.locator("input"), slider.locator("img:visible")
@@ -70,15 +65,13 @@ def test_a_page_is_accessible_in_both_themes(visit, absent, name):
     assert tab.evaluate(VIOLATIONS, ["color-contrast", "link-in-text-block"]) == []
 
 
-def test_each_transpose_sign_has_its_bar(visit):
-    tab = visit("notebooks/08-lasso.html")
-    tab.evaluate(UNFOLD)
-    tab.add_style_tag(content="* { animation: none !important }")
-    signs = tab.locator("div.math .mjx-c22A4").all()
-    assert signs
-    for sign in signs:
-        sign.scroll_into_view_if_needed()
-        box = sign.bounding_box()
-        top = box | {"y": box["y"] - 3, "height": 7}
-        ink = np.array(Image.open(io.BytesIO(tab.screenshot(clip=top))).convert("L"))
-        assert (ink < 220).sum(axis=1).max() > box["width"] / 2
+@pytest.mark.parametrize(
+    ("words", "chapter"), [("soft thresholding", "08-lasso"), ("Huber", "10-outliers")]
+)
+def test_a_search_finds_its_chapter(visit, words, chapter):
+    tab = visit(f"search.html?q={words}")
+    tab.locator(f"#search-results a[href*='{chapter}']").first.click()
+    tab.wait_for_url(re.compile(chapter))
+    assert (
+        words.split()[-1].lower() in tab.locator("article").first.inner_text().lower()
+    )

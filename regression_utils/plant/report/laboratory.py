@@ -7,7 +7,7 @@ import numpy as np
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph
 from regression_utils.plant.report.words import Words, percent
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLUE, RED
 

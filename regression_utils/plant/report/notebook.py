@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from regression_utils.datasets import SIMULATED_PLANT
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 
 _OPTIONS = {
     "targets": 'Such as ["tn_out"]; None for each removal',

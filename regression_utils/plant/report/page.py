@@ -17,7 +17,7 @@ from regression_utils.plant.report import (
     statistics,
 )
 from regression_utils.plant.report.markup import element, group, paragraph
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

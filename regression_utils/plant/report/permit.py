@@ -11,7 +11,7 @@ from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph, table
 from regression_utils.plant.report.words import Words, number, percent, with_unit
 from regression_utils.plant.study.permit import Permit
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 from regression_utils.plots.style import RED
 from regression_utils.validation.history import Clock
 

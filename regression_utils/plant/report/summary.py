@@ -10,7 +10,7 @@ from regression_utils.plant.report import permit, words
 from regression_utils.plant.report.forecast import recent_chart
 from regression_utils.plant.report.markup import bullets, element, group, paragraph
 from regression_utils.plant.report.words import Words, percent
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.validation.history import Clock
 

@@ -16,7 +16,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from regression_utils.plant.report.equation import FileUnit, StatedEquation, judgment
 from regression_utils.plant.report.words import Words
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.validation.history import DAY
 

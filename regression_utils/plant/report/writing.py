@@ -15,7 +15,7 @@ from regression_utils.plant.report.notebook import notebook
 from regression_utils.plant.report.page import page
 from regression_utils.plant.report.summary import summary_html
 from regression_utils.plant.report.workbook import write_workbook
-from regression_utils.plant.study.results import Study
+from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.run import run_study
 
 

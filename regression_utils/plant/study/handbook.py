@@ -7,17 +7,19 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 
+from regression_utils.linalg.censored import NoMaximumError, fit_censored
 from regression_utils.models.descent import GradientDescentRegressor
 from regression_utils.models.least_squares import DependentColumnsWarning, LeastSquares
 from regression_utils.models.penalized import PenalizedCV
 from regression_utils.models.polynomial import PolynomialRegression
-from regression_utils.plant.study.features import thinned
+from regression_utils.plant.study.schedule import sampled
 from regression_utils.validation.curves import least_squares_learning_curve
 from regression_utils.validation.scores import out_of_fold, score
 
 DEGREES = (1, 2, 10)
 EPOCHS = 200
 MOST_ROWS = 20_000
+_MUCH_CENSORED = 0.05
 _PENALTIES = {"ridge": 0.0, "lasso": 1.0, "elastic net": 0.5}
 
 
@@ -32,7 +34,9 @@ class HandbookSteps:
     one_input : DataFrame
         For each input alone: ``slope``, ``intercept`` and training ``r2``.
     coefficients : DataFrame
-        For each input, the slope under each of the four linear models.
+        For each input, the slope under each of the four linear models. Where over
+        5% of the results are censored, these and those of ``one_input`` come from
+        censored regression instead.
     linear : DataFrame
         For each linear model: ``alpha``, ``inputs kept``, and the R² in
         ``training``, ``shuffled`` and ``forward``. Penalties are tuned in each fold.
@@ -66,19 +70,27 @@ class HandbookSteps:
     dependent: bool
 
 
-def handbook_steps(table: pd.DataFrame, target: str, names: list[str]) -> HandbookSteps:
+def handbook_steps(
+    table: pd.DataFrame,
+    target: str,
+    names: list[str],
+    censoring: tuple[np.ndarray, np.ndarray],
+) -> HandbookSteps:
     """Follow the handbook from one input to the elastic net."""
-    rows = thinned(np.flatnonzero(table[target].notna()), MOST_ROWS)
+    rows = sampled(np.flatnonzero(table[target].notna()), MOST_ROWS)
     inputs = table[names].ffill().bfill().iloc[rows]
     observed = table[target].iloc[rows]
     X, y = inputs.to_numpy(), observed.to_numpy()
+    below, above = (limits[rows] for limits in censoring)
     shuffled = KFold(5, shuffle=True, random_state=0)
     # The report says so in words, through `dependent`.
     with warnings.catch_warnings(action="ignore", category=DependentColumnsWarning):
-        one_input = pd.DataFrame([_line(x, y) for x in X.T], index=names)
+        one_input = pd.DataFrame([_line(x, y, below, above) for x in X.T], index=names)
         curve_input = "mlss" if "mlss" in names else str(one_input.r2.idxmax())
         polynomials, curves = _polynomials(inputs[curve_input], y, shuffled)
         coefficients, linear = _linear_models(X, y, names, shuffled)
+        if censored := _censored(X, y, below, above):
+            coefficients = pd.DataFrame({"censored regression": censored[1]}, names)
         exact = LeastSquares().fit(X, y)
         learning_curve = _learning_curve(X, y, shuffled)
         descent = GradientDescentRegressor(max_epochs=EPOCHS, tol=None).fit(X, y)
@@ -98,10 +110,29 @@ def handbook_steps(table: pd.DataFrame, target: str, names: list[str]) -> Handbo
     )
 
 
-def _line(x: np.ndarray, y: np.ndarray) -> dict[str, float]:
+def _line(
+    x: np.ndarray, y: np.ndarray, below: np.ndarray, above: np.ndarray
+) -> dict[str, float]:
     line = LeastSquares().fit(x[:, None], y)
     r2 = score(y, line.predict(x[:, None]))["r2"]
-    return {"slope": line.coef_[0], "intercept": line.intercept_, "r2": r2}
+    plain = line.intercept_, line.coef_
+    intercept, slopes = _censored(x[:, None], y, below, above) or plain
+    return {"slope": slopes[0], "intercept": intercept, "r2": r2}
+
+
+def _censored(
+    X: np.ndarray, y: np.ndarray, below: np.ndarray, above: np.ndarray
+) -> tuple[float, np.ndarray] | None:
+    """Fit by censored likelihood, if stand-ins for results would flatten the slopes."""
+    limits = np.fmax(below, above)
+    if np.isfinite(limits).mean() < _MUCH_CENSORED:
+        return None
+    y = np.where(np.isnan(limits), y, limits)
+    try:
+        fit = fit_censored(X, y, np.isfinite(below), np.isfinite(above))
+    except NoMaximumError:
+        return None
+    return fit.intercept, fit.coef
 
 
 def _polynomials(

@@ -1,41 +1,51 @@
-"""Do the inputs predict anything that the best baseline does not?"""
+"""Do the inputs predict anything that the results and the clock do not?"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from regression_utils.plant.study.candidates import CANDIDATES
-from regression_utils.plant.study.forward import SELECTED, ForwardTest, first_least
 from regression_utils.validation.scores import pooled_scores
-from regression_utils.validation.significance import loss_test
+from regression_utils.validation.significance import mean_test
 
+BLEND = "blend"
+WITHOUT_INPUTS = "blend without inputs"
 SIGNIFICANCE = 0.01
-#: A baseline is tested too if its RMSE is at most this multiple of the best one's.
-CONTENDING = 1.1
-_WITHOUT_RESULTS = ("training mean", "typical effluent")
+#: A win also needs the RMSE to fall by this share.
+LEAST_SHARE = 0.01
+GAIN_LEVEL = 0.9
+#: The largest errors, this share of all, count no more than the next.
+_CAPPED = 0.02
+#: Independent rows × explained over unexplained variance, at which four records in
+#: five show a gain. `benchmarks/study_verdict.py --detectable` checks it.
+_EVIDENCE_NEEDED = 45
+_WITHOUT_RESULTS = ("training mean", "typical effluent", "hour-of-day")
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The selected model against the baselines, on the tested rows.
+    """The blend against the baselines, on the tested rows.
 
     Attributes
     ----------
     scores : DataFrame
-        For each method: ``r2``, ``rmse``, ``mae``, ``kind`` (``"procedure"``,
-        ``"model"`` or ``"baseline"``) and ``needs_results``.
+        For each method: ``r2``, ``rmse``, ``mae``, ``kind`` (``"procedure"`` or
+        ``"baseline"``) and ``needs_results``.
     best_baseline : str
         The baseline with the least RMSE, picked in hindsight.
     p_value : float
-        The largest p-value of `loss_test` against it and any baseline within 10%
-        of it: the model has to beat them all, so their number needs no correction.
+        Of the test that the inputs add nothing to the blend without them.
     gain : float
-        The best baseline's RMSE minus the selected model's.
+        The best baseline's RMSE minus the blend's.
     gain_interval : tuple of float
-        Its 98% interval, whose lower end matches the one-sided 1% test. The
-        baseline's RMSE is taken as fixed.
+        Its 90% interval. It can include 0 beside a win: the test asks whether the
+        inputs carry information, and this how much of it was turned to account.
+    ordinary_share : float
+        The gain as a share of the best baseline's RMSE, with the largest 2% of the
+        errors capped, so that no wild value decides it.
+    detectable_share : float
+        The share that four in five records like this one would have shown.
     """
 
     scores: pd.DataFrame
@@ -43,6 +53,8 @@ class Verdict:
     p_value: float
     gain: float
     gain_interval: tuple[float, float]
+    ordinary_share: float
+    detectable_share: float
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -52,57 +64,85 @@ class Verdict:
 
     @property
     def beats_baseline(self) -> bool:
-        """Whether the selected model is better at the 1% level."""
-        return self.p_value < SIGNIFICANCE
+        """Whether the inputs pass the test, and beat every baseline by 1% or more."""
+        return self.p_value < SIGNIFICANCE and self.ordinary_share >= LEAST_SHARE
+
+    @property
+    def share(self) -> float:
+        """The gain as a share of the best baseline's RMSE."""
+        return (
+            0.0 if self.is_exact else self.gain / self.scores.rmse[self.best_baseline]
+        )
 
     @property
     def is_exact(self) -> bool:
         """Whether the best baseline makes no error but that of rounding."""
-        rmse = self.scores.rmse
-        return bool(rmse[self.best_baseline] <= 1e-9 * rmse["training mean"])
+        return _is_exact(self.scores.rmse, self.best_baseline)
 
     @property
     def chosen(self) -> str:
-        """The method from which the study's predictions come."""
-        return SELECTED if self.beats_baseline else self.best_baseline
+        """The method from which the study's predictions come, whatever the verdict."""
+        return BLEND
 
 
-def judge(test: ForwardTest) -> Verdict:
-    """Score every method and test the selected model against each baseline."""
-    predictions = test.predictions.iloc[len(test.folds[0].test) :]
-    observed = test.target.observed[test.tested]
+class Pair(NamedTuple):
+    """Two methods' errors on the same rows."""
+
+    own: np.ndarray
+    rival: np.ndarray
+
+    def capped(self) -> "Pair":
+        """Scale down the rows with the largest errors, for both methods alike."""
+        sizes = np.maximum(np.abs(self.own), np.abs(self.rival))
+        cap = np.sort(sizes)[-2 - int(_CAPPED * len(sizes))]
+        factors = np.minimum(cap / np.maximum(sizes, 1e-300), 1) if cap else 1.0
+        return Pair(self.own * factors, self.rival * factors)
+
+    @property
+    def share(self) -> float:
+        """By what share the own RMSE is the smaller."""
+        return float(
+            1 - np.sqrt(self.own @ self.own / (self.rival @ self.rival + 1e-300))
+        )
+
+
+def judge(observed: np.ndarray, predictions: pd.DataFrame) -> Verdict:
+    """Score the blend and each baseline, which are the other columns, and test it."""
     scores = pooled_scores(observed, predictions)
-    scores["kind"] = np.where(scores.index.isin(CANDIDATES), "model", "baseline")
-    scores.loc[SELECTED, "kind"] = "procedure"
-    scores["needs_results"] = [
-        any(needs_results(method.name) for method in test.methods(name)[1:])
-        for name in scores.index
-    ]
-    rivals = scores.rmse[scores.kind == "baseline"]
-    # Among baselines that are exact, only rounding error is left to compare.
-    exact = 1e-9 * observed.std()
-    best = first_least(rivals.clip(lower=exact))
-    errors = observed - predictions[SELECTED].to_numpy()
-    # A hopeless baseline's errors come in a few long runs, which no test can use.
-    tests = {
-        name: loss_test(errors, observed - predictions[name].to_numpy())
-        for name in rivals.index[rivals <= CONTENDING * rivals[best]]
-    }
-    p_value = max(each.p_value for each in tests.values())
-    if rivals[best] <= exact or scores.rmse[SELECTED] >= rivals[best] * (1 - 1e-9):
-        p_value = max(p_value, 0.5)
-    gain, error, freedom, _ = tests[best]
-    margin = stats.t.isf(SIGNIFICANCE, freedom) * error
-    low, high = (
-        float(rivals[best] - np.sqrt(max(rivals[best] ** 2 - end, 0)))
-        for end in (gain - margin, gain + margin)
+    scores["kind"] = np.where(scores.index == BLEND, "procedure", "baseline")
+    scores["needs_results"] = ~scores.index.str.startswith(_WITHOUT_RESULTS)
+    rivals = scores.rmse.drop(BLEND)
+    best = first_least(rivals.clip(lower=1e-9 * rivals["training mean"]))
+    errors = {name: observed - p.to_numpy() for name, p in predictions.items()}
+    gain = float(rivals[best] - scores.rmse[BLEND])
+    if _is_exact(rivals, best):
+        return Verdict(scores, best, 1.0, gain, (gain, gain), 0.0, 1.0)
+
+    own, blind = Pair(errors[BLEND], errors[WITHOUT_INPUTS]).capped()
+    # Clark and West: what the inputs change must point toward what was missed.
+    information = mean_test(blind * (blind - own))
+    ordinary = min(Pair(errors[BLEND], errors[n]).capped().share for n in rivals.index)
+    ratios = _ratio_interval(Pair(errors[BLEND], errors[best]))
+    low, high = rivals[best] * (1 - ratios[::-1])
+    spread = mean_test(blind).standard_error
+    independent = min(len(blind), np.mean(blind**2) / max(spread**2, 1e-300))
+    detectable = 1 - (1 + _EVIDENCE_NEEDED / max(independent, 1)) ** -0.5
+    return Verdict(
+        scores, best, information.p_value, gain, (low, high), ordinary, detectable
     )
-    gain = float(rivals[best] - scores.rmse[SELECTED])
-    return Verdict(scores, best, p_value, gain, (low, high))
 
 
-def needs_results(name: str) -> bool:
-    """Tell whether a candidate or a baseline needs recent results to predict."""
-    if name in CANDIDATES:
-        return CANDIDATES[name].needs_results
-    return name not in _WITHOUT_RESULTS
+def first_least(errors: pd.Series) -> str:
+    """Return the label of the least error; rounding does not break a tie."""
+    return str(errors.index[np.argmax(errors <= errors.min() * (1 + 1e-9))])
+
+
+def _ratio_interval(pair: Pair) -> np.ndarray:
+    """Return the interval of the ratio of two RMSEs, found for its logarithm."""
+    own, rival = (each**2 / max(np.mean(each**2), 1e-300) for each in pair)
+    margin = mean_test(own - rival).margin(GAIN_LEVEL) / 2
+    return (1 - pair.share) * np.exp([-margin, margin])
+
+
+def _is_exact(rmse: pd.Series, method: str) -> bool:
+    return bool(rmse[method] <= 1e-9 * rmse["training mean"])
