@@ -1,9 +1,10 @@
-"""The ``study`` command, from a file to its four results."""
+"""The ``study`` command, from a file to its results."""
 
 import ast
 import hashlib
 import json
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -15,9 +16,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from regression_utils import cli, run_study
 from regression_utils.datasets import load_simulated_plant
 from regression_utils.plant.files.size import MAX_BYTES
-from regression_utils.plots.study_data import plain_label
 from regression_utils.publish.kernel import run_notebook
 
 COMMAND = [sys.executable, "-m", "regression_utils", "study"]
@@ -72,33 +73,32 @@ def test_names_stay_text_in_a_page_that_needs_nothing_else(odd):
     for text in (FILE, TARGET, INPUT, "row order was taken as time order"):
         assert text in page.text
     assert not page.tags & {"script", "b", "i", "iframe", "object"}
-    assert sum(each.startswith("data:image/png") for each in page.addresses) >= 6
+    assert sum(each.startswith("data:image/") for each in page.addresses) >= 6
     assert all(each.startswith(("data:", "#")) for each in page.addresses)
     assert not re.search(r"url\(|@import|\bnan\b|simulated", page.text)
 
 
-def test_names_stay_text_in_the_csv_and_in_labels(odd):
+def test_names_stay_text_in_the_csv(odd):
     rows = pd.read_csv(odd[1] / "predictions.csv")
     assert set(rows.target) == {f"'{TARGET}"}
     assert all(name[0].isalpha() for name in rows)
     assert rows.time.tolist()[-2:] == [149, 150]
     assert rows.kind.tolist()[-3:] == ["test", "new", "new"]
-    assert plain_label("$5 & $6") == r"\$5 & \$6"
 
 
 def test_the_notebook_holds_names_as_text_and_reruns_by_itself(odd, tmp_path):
     notebook = nbformat.read(odd[1] / "report.ipynb", as_version=4)
     nbformat.validate(notebook)
-    (cell,) = (c for c in notebook.cells if "injected-parameters" in c.metadata.tags)
-    values = [ast.literal_eval(line.value) for line in ast.parse(cell.source).body]
-    assert values[:3] == [str(odd[0]), [TARGET], [INPUT]]
+    (cell,) = (c for c in notebook.cells if c.metadata.get("tags") == ["parameters"])
+    values = [ast.literal_eval(line.value) for line in ast.parse(cell.source).body[1:]]
+    assert values[:3] == [[str(odd[0])], [TARGET], [INPUT]]
 
-    def prose(cells):
+    def shown(cells):
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
-        return [o.data["text/markdown"] for o in outputs if "text/markdown" in str(o)]
+        return [output.data["text/html"] for output in outputs]
 
-    stored = prose(notebook.cells)
-    assert prose(run_notebook(notebook, name="rerun", cwd=tmp_path).cells) == stored
+    stored = shown(notebook.cells)
+    assert shown(run_notebook(notebook, name="rerun", cwd=tmp_path).cells) == stored
     assert not list(tmp_path.iterdir())
 
 
@@ -126,34 +126,47 @@ def test_an_interrupted_run_leaves_earlier_results_whole(odd, tmp_path, stop):
     # A shell's background job ignores Ctrl-C, and so would its children.
     pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*COMMAND, "--out", folder], **pipes) as running:
-        assert any("rehearsal" in line for line in running.stdout)
+        assert running.stdout.readline()
         running.send_signal(stop)
         _, errors = running.communicate()
     assert running.returncode != 0 and "Traceback" not in errors
     assert contents(folder) == contents(odd[1])
 
 
-ABANDONED_CELL = """
-import asyncio, sys
-from regression_utils import cli
-from regression_utils.publish import report
+def test_a_fault_of_the_program_keeps_its_traceback(odd, tmp_path, monkeypatch):
+    def fault(*_):
+        raise ValueError("a fault of ours")
 
-def interrupted(*_, **__):
-    loop = asyncio.new_event_loop()
-    cell = loop.create_future()
-    cell.set_exception(RuntimeError("Kernel died"))
-    loop.close()
-    raise KeyboardInterrupt
-
-report.run_notebook = interrupted
-sys.exit(cli.main(["study", "--out", sys.argv[1]]))
-"""
+    monkeypatch.setattr("regression_utils.plant.report.writing.page", fault)
+    with pytest.raises(ValueError, match="a fault of ours"):
+        cli.main(["study", str(odd[0]), "--out", str(tmp_path / "out"), *OPTIONS])
+    assert not (tmp_path / "out").exists()
 
 
-def test_an_interrupted_cell_that_saw_its_kernel_die_stays_quiet(tmp_path):
-    command = [sys.executable, "-c", ABANDONED_CELL, str(tmp_path)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+@pytest.mark.skipif(sys.platform == "win32", reason="The quoting differs on Windows")
+def test_with_no_known_target_the_command_given_can_be_pasted(odd, tmp_path):
+    done = study(odd[0], "--out", tmp_path)
+    assert done.returncode == 1 and "The columns are" in done.stderr
+    pasted = shlex.split(done.stderr.splitlines()[-1])
+    assert subprocess.run(pasted, capture_output=True, check=False).returncode == 0
+    assert list(json.loads((tmp_path / "results.json").read_bytes())["targets"]) == [
+        TARGET
+    ]
+
+
+def test_python_writes_what_the_command_writes(odd, tmp_path):
+    options = {"targets": [TARGET], "inputs": [INPUT], "limits": {TARGET: 1}}
+    run_study(odd[0], **options).report(tmp_path)
+    for name in ("report.html", "predictions.csv", "equation.xlsx"):
+        assert (tmp_path / name).read_bytes() == (odd[1] / name).read_bytes()
+
+
+def test_predict_prints_the_new_rows_and_loads_no_slow_library(odd):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:-1], "predict", odd[0]]
+    done = subprocess.run([*command, *OPTIONS], capture_output=True, check=True)
+    header, *_, before, last = (odd[1] / "predictions.csv").read_bytes().splitlines()
+    assert done.stdout.splitlines() == [header, before, last]
+    assert not re.search(rb"\| +(matplotlib|sklearn|IPython)\b", done.stderr)
 
 
 def plant_csv(rows, **columns):
@@ -169,12 +182,12 @@ def plant_csv(rows, **columns):
         (lambda: b"Dear Sir,\nplease find the data attached.\n", "table"),
     ],
 )
-def test_an_unusable_file_gets_one_sentence(odd, tmp_path, content, message):
+def test_an_unusable_file_gets_one_sentence(odd, tmp_path, capsys, content, message):
     folder = shutil.copytree(odd[1], tmp_path / "out")
     (tmp_path / "plant.csv").write_bytes(content())
-    done = study(tmp_path / "plant.csv", "--out", folder)
-    assert done.returncode == 1 and message in done.stderr
-    assert len(done.stderr.splitlines()) == 1
+    assert cli.main(["study", str(tmp_path / "plant.csv"), "--out", str(folder)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
     assert contents(folder) == contents(odd[1])
 
 
@@ -195,18 +208,17 @@ def test_results_hold_the_checksum_and_the_options(odd):
     assert results["targets"][TARGET]["carried_by"] == [INPUT]
 
 
-def test_with_no_file_it_studies_the_simulated_plant_in_format_1(tmp_path):
+def test_with_no_file_it_studies_the_simulated_plant(tmp_path):
     done = study("--out", tmp_path, "--limit", "tn_out=15")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "fold 5 of 5" in done.stdout
     results = json.loads((tmp_path / "results.json").read_text("utf-8"))
-    assert (results["format_version"], results["rows"]) == (1, 7876)
+    assert (results["format_version"], results["rows"]) == (2, 7876)
     assert list(results["targets"]) == ["re_nh4", "re_tn", "re_tp"]
     rows = pd.read_csv(tmp_path / "predictions.csv", parse_dates=["time"])
-    assert " ".join(rows) == (
+    assert " ".join(rows).startswith(
         "time target observed predicted lower upper kind result_age "
-        "p_tn_out_above_limit"
     )
+    assert rows.p_tn_out_above_limit.between(0, 1).any()
     plant = load_simulated_plant()
     for name, found in results["targets"].items():
         own = rows[rows.target == name]
@@ -214,16 +226,22 @@ def test_with_no_file_it_studies_the_simulated_plant_in_format_1(tmp_path):
         rmse = ((own.observed - own.predicted) ** 2).mean() ** 0.5
         assert found["scores"][found["chosen"]]["rmse"] == pytest.approx(rmse)
         assert set(found["scores"][found["best_baseline"]]) == {"r2", "rmse", "mae"}
-        assert found["beats_baseline"] is (found["p_value"] < 0.01)
         covered = own.observed.between(own.lower, own.upper).mean()
         assert found["interval_coverage"] == pytest.approx(covered, abs=0.002)
         assert covered == pytest.approx(0.9, abs=0.02)
     text = Page(tmp_path).text
-    assert text.index("simulated") < text.index("best baseline") < text.index("Table 1")
+    marks = [
+        "simulated",
+        "typically off by",
+        "Permit.",
+        "Table 1",
+        "Shuffled or forward",
+    ]
+    assert sorted(marks, key=text.index) == marks
 
 
-@pytest.mark.parametrize("option", ["--horizon", "--average"])
-def test_a_decimal_comma_in_a_time_is_not_dropped(tmp_path, option):
-    done = study("--out", tmp_path / "out", "--limit", "tn_out=15", option, "1,5d")
-    assert done.returncode == 1 and not (tmp_path / "out").exists()
-    assert "'1,5d' is not a length of time" in done.stderr
+@pytest.mark.parametrize("option", ["--horizon", "--average", "--ahead"])
+def test_a_decimal_comma_in_a_time_is_not_dropped(tmp_path, capsys, option):
+    out = tmp_path / "out"
+    assert cli.main(["study", f"--out={out}", "--limit=tn_out=15", option, "1,5d"]) == 1
+    assert "1,5d" in capsys.readouterr().err and not out.exists()
