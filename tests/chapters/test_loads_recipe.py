@@ -42,3 +42,10 @@ def test_a_missing_flow_or_a_zero_is_refused(recipe, column, value):
     table.loc["2023-06-01", column] = value
     with pytest.raises(ValueError, match="above zero"):
         recipe(23).river_load(table, "flow", "nitrate")
+
+
+def test_samples_from_one_month_cannot_speak_for_a_year(recipe):
+    table, _ = made_up_river(0)
+    table["nitrate"] = np.exp(np.sin(table["flow"]["2023-06":"2023-06"]))
+    with pytest.raises(ValueError, match="miss most"):
+        recipe(23).river_load(table, "flow", "nitrate")
