@@ -207,3 +207,19 @@ def load_puromycin() -> pd.DataFrame:
 def load_bod() -> pd.DataFrame:
     """Load Marske's biochemical oxygen demand (mg/L) against days of incubation."""
     return pd.read_csv(DATA / "bod.csv")
+
+
+def load_box_bod() -> pd.DataFrame:
+    """Load NIST's BoxBOD: biochemical oxygen demand (mg/L) against days."""
+    return pd.read_csv(DATA / "box_bod.csv")
+
+
+def load_simulated_trials() -> pd.DataFrame:
+    """Load daily means from trials on the simulated plant, with their true effects."""
+    return pd.read_csv(DATA / "simulated_trials.csv", index_col="day", parse_dates=True)
+
+
+def load_simulated_control_lane() -> pd.DataFrame:
+    """Load daily means of a second simulated lane that treats the same influent."""
+    path = DATA / "simulated_control_lane.csv"
+    return pd.read_csv(path, index_col="day", parse_dates=True)

@@ -29,7 +29,7 @@ RATE_AT_10_DEGREES = np.array(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """The reactions, and the grams of each substance in a unit of each component."""
 

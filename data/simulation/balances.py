@@ -9,11 +9,9 @@ import pandas as pd
 import tanks
 from asm2d import PARTICULATE, Model
 from numpy.lib.stride_tricks import sliding_window_view
-from operation import SAMPLES_PER_HOUR, Run
+from operation import SAMPLES_PER_DAY, Run
 from scipy.integrate import simpson
 from timeline import FIRST_RECORD, HOURS, RECORDS
-
-SAMPLES_PER_DAY = 24 * SAMPLES_PER_HOUR
 
 
 def _daily_kilograms(grams_per_day: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ NITRATE_RECYCLE = 28000.0  # m³/d
 USUAL_WASTING = 115.0  # m³/d
 WASTING_RANGE = (90.0, 160.0)
 SAMPLES_PER_HOUR = 4
+SAMPLES_PER_DAY = 24 * SAMPLES_PER_HOUR
+SAMPLE_DAYS = np.arange(DAYS * SAMPLES_PER_DAY + 1) / SAMPLES_PER_DAY
 
 #: A rough mixed liquor in mg/L, from which the warm-up starts.
 FIRST_GUESS = {
@@ -51,6 +53,23 @@ def _wasting(mlss: float, temperature: float, rng: np.random.Generator) -> float
     return float(np.clip(5 * round(wanted / 5), *WASTING_RANGE))
 
 
+def advance(model: Model, states: np.ndarray, hourly: np.ndarray, day: int) -> None:
+    """Integrate one day under the `hourly` conditions, and fill in its `states`."""
+    first = day * SAMPLES_PER_DAY
+    today = slice(first, first + SAMPLES_PER_DAY + 1)
+    with warnings.catch_warnings(action="error", category=ODEintWarning):
+        solution = odeint(
+            tanks.compile_derivative(tanks.compile_reactions(model)),
+            states[first].ravel(),
+            SAMPLE_DAYS[today],
+            args=(hourly,),
+            rtol=1e-5,
+            atol=1e-5,
+            mxstep=20000,
+        )
+    states[today] = solution.reshape(-1, *tanks.SHAPE)
+
+
 def operate(model: Model, influent: Influent, rng: np.random.Generator) -> Run:
     """Integrate the tanks through the warm-up and the record."""
     hourly = np.zeros((len(HOURS), tanks.FEED + len(COMPONENTS)))
@@ -64,34 +83,20 @@ def operate(model: Model, influent: Influent, rng: np.random.Generator) -> Run:
     hourly[:, tanks.FEED :] = influent.concentrations
     excess_wasting = during("excess_wasting", 250.0, otherwise=0.0)
 
-    reactions = tanks.compile_reactions(model)
-    derivative = tanks.compile_derivative(reactions)
-    samples_per_day = 24 * SAMPLES_PER_HOUR
-    days = np.arange(DAYS * samples_per_day + 1) / samples_per_day
-    states = np.zeros((len(days), *tanks.SHAPE))
+    states = np.zeros((len(SAMPLE_DAYS), *tanks.SHAPE))
     for name, concentration in FIRST_GUESS.items():
         states[0, :, INDEX[name]] = concentration
 
     for day in range(DAYS):
-        hour, first = 24 * day, day * samples_per_day
+        hour, first = 24 * day, day * SAMPLES_PER_DAY
         if HOURS[hour].day_name() == "Monday":
             mlss = states[first, tanks.AEROBIC_2] @ model.solids
             wasting = _wasting(mlss, influent.temperature[hour], rng)
             hourly[hour + 9 :, tanks.WASTING] = wasting + excess_wasting[hour + 9 :]
-        today = slice(first, first + samples_per_day + 1)
-        with warnings.catch_warnings(action="error", category=ODEintWarning):
-            solution = odeint(
-                derivative,
-                states[first].ravel(),
-                days[today],
-                args=(hourly,),
-                rtol=1e-5,
-                atol=1e-5,
-                mxstep=20000,
-            )
-        states[today] = solution.reshape(-1, *tanks.SHAPE)
+        advance(model, states, hourly, day)
 
-    conditions = np.array([tanks.interpolate(hourly, day) for day in days])
+    conditions = np.array([tanks.interpolate(hourly, day) for day in SAMPLE_DAYS])
+    reactions = tanks.compile_reactions(model)
     nitrogen_gas = [
         reactions(state, now)[:, INDEX["S_N2"]] @ tanks.VOLUMES
         for state, now in zip(states, conditions, strict=True)

@@ -1,6 +1,7 @@
 """Simulate the A2O-MBR and write its records. ``data/README.md`` says how to run it."""
 
 import argparse
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -11,25 +12,29 @@ from influent import make_influent
 from instruments import measure, true_values
 from operation import operate
 from timeline import UPSETS
+from trials import control_lane, run_trials
 
 SEED = 0
 
 
 def main() -> None:
-    """Write the hourly records, the daily balances and the list of upsets."""
+    """Write the hourly records, the daily balances, the upsets and the trials."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1])
     folder = parser.parse_args().out
     folder.mkdir(parents=True, exist_ok=True)
 
-    sewer, operator, instruments = np.random.default_rng(SEED).spawn(3)
+    sewer, operator, instruments, lane, coin = np.random.default_rng(SEED).spawn(5)
     model = load_model()
-    run = operate(model, make_influent(sewer), operator)
+    influent = make_influent(sewer)
+    run = operate(model, influent, operator)
     upsets = pd.DataFrame(UPSETS, index=["start", "end"]).T.apply(pd.to_datetime)
     tables = {
-        "simulated_plant": measure(true_values(model, run), instruments),
+        "simulated_plant": measure(true_values(model, run), deepcopy(instruments)),
         "simulated_balances": daily_balances(model, run),
         "simulated_upsets": upsets.rename_axis("upset"),
+        "simulated_trials": run_trials(model, run, instruments, coin),
+        "simulated_control_lane": control_lane(model, influent, lane),
     }
     for name, table in tables.items():
         table.to_csv(

@@ -1,6 +1,7 @@
 """Mass balances of six stirred tanks in series, with three recycles."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numba
 import numpy as np
@@ -80,6 +81,7 @@ def _aeration(tank: int, oxygen: float, now: np.ndarray) -> float:
     return transfer * 1.024 ** (now[TEMPERATURE] - 20) * (saturation - oxygen)
 
 
+@cache
 def compile_reactions(model: Model) -> Callable[..., np.ndarray]:
     """Return the function for what the sludge makes in each tank, in mg/L per day."""
     rates_at_20_degrees = model.compile_rates()
@@ -103,6 +105,7 @@ def compile_reactions(model: Model) -> Callable[..., np.ndarray]:
     return reactions
 
 
+@cache
 def compile_derivative(
     reactions: Callable[..., np.ndarray],
 ) -> Callable[..., np.ndarray]:
