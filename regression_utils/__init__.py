@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from regression_utils.datasets import load_henan_plant, load_simulated_plant
+    from regression_utils.models.autocorrelated import autocorrelated_effect
+    from regression_utils.models.calibration import Calibration
     from regression_utils.models.censored_regression import CensoredRegression
     from regression_utils.models.descent import (
         GradientDescentClassifier,
         GradientDescentRegressor,
     )
     from regression_utils.models.least_squares import LeastSquares
+    from regression_utils.models.nonlinear import CurveFitError, fit_curve
     from regression_utils.models.penalized import PenalizedCV, PenalizedRegression
     from regression_utils.models.polynomial import PolynomialRegression
     from regression_utils.models.stepwise import StepwiseRegression
+    from regression_utils.models.wrtds import Wrtds
     from regression_utils.plant.reading import read_plant
     from regression_utils.plant.study.run import run_study
     from regression_utils.plant.study.study import Study
@@ -21,6 +25,11 @@ if TYPE_CHECKING:
 __version__ = "1.0.0"
 
 __all__ = [
+    "autocorrelated_effect",
+    "Wrtds",
+    "fit_curve",
+    "CurveFitError",
+    "Calibration",
     "CensoredRegression",
     "GradientDescentClassifier",
     "GradientDescentRegressor",
@@ -38,7 +47,9 @@ __all__ = [
 
 # Each name loads on first use, so that the command line starts at once.
 _MODULES = {
+    "Calibration": "models.calibration",
     "CensoredRegression": "models.censored_regression",
+    "CurveFitError": "models.nonlinear",
     "GradientDescentClassifier": "models.descent",
     "GradientDescentRegressor": "models.descent",
     "LeastSquares": "models.least_squares",
@@ -47,6 +58,9 @@ _MODULES = {
     "PolynomialRegression": "models.polynomial",
     "StepwiseRegression": "models.stepwise",
     "Study": "plant.study.study",
+    "Wrtds": "models.wrtds",
+    "autocorrelated_effect": "models.autocorrelated",
+    "fit_curve": "models.nonlinear",
     "load_henan_plant": "datasets",
     "load_simulated_plant": "datasets",
     "read_plant": "plant.reading",
