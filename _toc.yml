@@ -39,6 +39,10 @@ parts:
       - file: notebooks/22-lags-and-forecasts
       - file: notebooks/23-logs-and-loads
       - file: notebooks/24-below-the-detection-limit
+      - file: notebooks/25-calibration
+      - file: notebooks/26-kinetics
+      - file: notebooks/27-trends-and-seasons
+      - file: notebooks/28-did-the-change-work
   - caption: Reference
     chapters:
       - file: book/running

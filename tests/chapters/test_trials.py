@@ -1,0 +1,34 @@
+"""Chapter 28's published answers for Bear Brook, and its recipe."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regression_utils.datasets import measured_file
+
+
+def test_bear_brook_has_the_published_means(measured):
+    measured("bear_brook_annual.csv")
+    annual = pd.read_csv(measured_file("bear_brook_annual.csv"), index_col="WY")
+    west = annual.query("Watershed == 'WB'")["SO4_vol_ueq_L"]
+    means = [west.loc[2010:2016].mean(), west.loc[2017:].mean()]
+    np.testing.assert_allclose(means, [146.58, 125.9], atol=0.005)
+
+
+def test_the_recipe_finds_an_effect_planted_in_a_measured_plant(recipe, henan_plant):
+    random, effect, found = np.random.default_rng(0), recipe(28).trial_effect, []
+    for _ in range(60):
+        heads = random.random(26) < 0.5
+        on = np.column_stack([heads, ~heads]).ravel().repeat(7)[: len(henan_plant)]
+        data = henan_plant.assign(dosed=on, tn_out=henan_plant["tn_out"] - 1.5 * on)
+        found.append(effect(data, "tn_out", "dosed", ["tn_in", "flow"]))
+    found = pd.DataFrame(found)
+    assert found["estimate"].mean() == pytest.approx(-1.5, abs=0.1)
+    assert ((found["low"] < -1.5) & (found["high"] > -1.5)).mean() > 0.85
+    assert (found["high"] < 0).all()
+
+
+@pytest.mark.parametrize("on", [[1] * 10, ["yes", "no"] * 5, [1, 2] * 5])
+def test_the_recipe_needs_days_with_and_without_the_change(recipe, on):
+    with pytest.raises(ValueError, match="1 with the change and 0 without"):
+        recipe(28).trial_effect(pd.DataFrame({"y": range(10), "on": on}), "y", "on")
