@@ -1,8 +1,7 @@
 """``report.ipynb``: the study as a short notebook, stored with its outputs."""
 
 import json
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from regression_utils.datasets import SIMULATED_PLANT
@@ -42,12 +41,11 @@ _CLOSING = """\
 report with these options, run `study.report("another-folder")`."""
 
 
-def notebook(
-    study: Study, paths: Sequence[Path | None], options: Mapping[str, Any], summary: str
-) -> str:
+def notebook(study: Study, options: Mapping[str, Any], summary: str) -> str:
     """Return the notebook's text. `options` hold plain values, as JSON does."""
+    paths = [path and path.absolute() for path in study.sources]
     names, source = "run_study", f"{[path and str(path) for path in paths]!r}"
-    if list(paths) == [SIMULATED_PLANT.absolute()]:
+    if paths == [SIMULATED_PLANT.absolute()]:
         names, source = "load_simulated_plant, run_study", "load_simulated_plant()"
     elif None in paths:
         source += "  # Put your table in place of None"

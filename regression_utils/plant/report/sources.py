@@ -1,20 +1,11 @@
 """Where a study's rows came from."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from regression_utils.datasets import SIMULATED_PLANT
 from regression_utils.plant.report.folder import checksum
-
-
-def paths_of(sources: Any) -> list[Path | None]:
-    """Return the path of each source, and None for a table that has none."""
-    return [
-        Path(each).absolute() if isinstance(each, str | os.PathLike) else None
-        for each in (sources if isinstance(sources, list | tuple) else [sources])
-    ]
 
 
 def describe(paths: Sequence[Path | None]) -> dict[str, Any]:

@@ -12,9 +12,11 @@ from regression_utils.plant.report.markup import bullets, element, group, paragr
 from regression_utils.plant.report.words import Words, percent
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
+from regression_utils.plant.study.verdict import LEAST_SHARE
 from regression_utils.validation.history import Clock
 
 _MOST_WILD = 6
+_USEFUL_GAIN = 0.05
 
 
 def summary_html(study: Study) -> str:
@@ -48,13 +50,18 @@ def _advice(study: Study) -> Iterator[tuple[str, str]]:
 
 def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
     verdict = found.verdict
-    gain = f"{percent(verdict.share)} less than the best rule without the inputs"
-    if len(found.wild) and verdict.ordinary_share - verdict.share > 0.03:
-        gain += f" ({percent(verdict.ordinary_share)} less, leaving wild values aside)"
-    sentences = [f"It is typically off by {_error(spell, found)}, {gain}."]
-    if verdict.share < 0.05 > verdict.ordinary_share:
-        sentences.append("So small a gain may not repay the upkeep of a model.")
+    share, ordinary = verdict.share, verdict.ordinary_share
     what = "use the model"
+    if max(share, ordinary) < _USEFUL_GAIN:
+        what = "the inputs help, but only a little"
+    gain = f"{percent(share)} less than the best rule without the inputs"
+    if share < LEAST_SHARE or ordinary - share > _USEFUL_GAIN:
+        gain = (
+            f"{percent(ordinary)} less than the best rule without the inputs on "
+            f"ordinary rows, {f'and {percent(share)}' if share > 0 else 'but no'} less "
+            "with the largest errors counted in full"
+        )
+    sentences = [f"The model is typically off by {_error(spell, found)}: {gain}."]
     if found.rests_on_doubtful and (without := found.verdict_without_doubtful):
         names = spell.names(found.rests_on_doubtful, 4)
         what = f"the model's win rests on {names}, which may be from the same sample"

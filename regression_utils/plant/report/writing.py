@@ -9,7 +9,7 @@ from regression_utils.datasets import SIMULATED_PLANT
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.predictions_file import encoding_for, write_predictions
-from regression_utils.plant.report import sources
+from regression_utils.plant.report.sources import describe
 from regression_utils.plant.report.folder import staging
 from regression_utils.plant.report.notebook import notebook
 from regression_utils.plant.report.page import page
@@ -21,7 +21,7 @@ from regression_utils.plant.study.run import run_study
 
 def write_report(study: Study, folder: str | os.PathLike[str]) -> None:
     """Write the report's files. If anything fails, `folder` is left as it was."""
-    study_and_report(lambda: study, sources.paths_of(study.sources), Path(folder))
+    study_and_report(lambda: study, study.sources, Path(folder))
 
 
 def write_example(folder: str | os.PathLike[str]) -> None:
@@ -41,7 +41,7 @@ def study_and_report(
     for path in files:
         check_size(size=path.stat().st_size)
     with staging(folder, files) as scratch:
-        source = sources.describe(paths)
+        source = describe(paths)
         stamps = [path.stat().st_mtime_ns for path in files]
         study = run()
         if stamps != [path.stat().st_mtime_ns for path in files]:
@@ -51,9 +51,7 @@ def study_and_report(
         texts = {
             "results.json": json.dumps(results, indent=2, allow_nan=False) + "\n",
             "report.html": page(study, summary, results),
-            "report.ipynb": notebook(
-                study, sources.paths_of(study.sources), results["options"], summary
-            ),
+            "report.ipynb": notebook(study, results["options"], summary),
         }
         for name, text in texts.items():
             (scratch / name).write_text(text, encoding="utf-8", newline="\n")
