@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.censoring import settle_limits
 from regression_utils.plant.files.decimals import DECIMAL_OPTION
 from regression_utils.plant.files.extraction import extract, indicators
@@ -102,6 +103,8 @@ def read_plant(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from regression_utils import read_plant
     >>> days = ["2024-01-30", "2024-01-31"]
     >>> influent = pd.DataFrame({"Date": days, "Influent TP (mg/L)": [4.0, 5.0]})
     >>> effluent = pd.DataFrame({"Date": days, "Eff. TP": ["0.4", "<0.1"]})
@@ -114,15 +117,15 @@ def read_plant(
     source = path if source is None else source
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if source is None or not sources:
-        raise ValueError("Give a file or a DataFrame to read.")
+        raise InputError("Give a file or a DataFrame to read.")
     if date_order not in (None, "dmy", "mdy", "ymd"):
-        raise ValueError("--date-order (in Python, date_order=) is dmy, mdy or ymd.")
+        raise InputError("--date-order (in Python, date_order=) is dmy, mdy or ymd.")
     if conflicts not in (None, "first", "last", "mean"):
-        raise ValueError("--conflicts (in Python, conflicts=) is first, last or mean.")
+        raise InputError("--conflicts (in Python, conflicts=) is first, last or mean.")
     if year is not None and not 1800 <= year <= 2200:
-        raise ValueError("--year (in Python, year=) has four digits, as 2024 does.")
+        raise InputError("--year (in Python, year=) has four digits, as 2024 does.")
     if decimal not in _DECIMALS:
-        raise ValueError(f"Name the decimal mark with {DECIMAL_OPTION}.")
+        raise InputError(f"Name the decimal mark with {DECIMAL_OPTION}.")
     targets = _texts(targets)
     options = Options(
         sheets=_texts(sheet),
@@ -167,7 +170,7 @@ def _read_series(
     for column in stacked(pieces, options, account):
         series += indicators(column, account) if column.is_category else [column]
     if not series:
-        raise ValueError(NO_TABLE)
+        raise InputError(NO_TABLE)
     return series, is_dated
 
 
@@ -208,7 +211,7 @@ def _checked(
             f"Left out {listed(those)}: {'for each, ' * (len(those) > 1)}{reason}."
         )
     below, above = (
-        {name: pair[side] for name, pair in limits.items() if pair[side] is not None}
+        {name: x for name, pair in limits.items() if (x := pair[side]) is not None}
         for side in (0, 1)
     )
     return PlantFile(

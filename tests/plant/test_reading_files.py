@@ -95,6 +95,14 @@ def test_encodings(read, encoding, rows):
     assert first == {"temperature": 10, "flow": 2400, "Trübung": 1.5}
 
 
+@pytest.mark.parametrize("rows", [1, 9000])
+def test_chinese_and_late_western_characters(read, rows):
+    chinese = "进水总氮,出水TN浓度\n" + "40,10\n" * rows
+    assert set(read(chinese, "gbk").table["re_tn"]) == {75}
+    late = "tn_in,tn_out\n" + "40.5,10.5\n" * rows + "40,500 µg/L\n"
+    assert read(late, "cp1252").table["tn_out"].iloc[-1] == 0.5
+
+
 def test_named_encoding(read):
     text = "日期,进水总氮,出水TN浓度\n2024年1月2日,40,10\n"
     table = read(text, "gb18030", encoding="gb18030").table

@@ -26,9 +26,23 @@ def effluent(seed, rows=365, memory=0.6, spread=1.5):
 
 @pytest.mark.parametrize(
     "cell",
-    ["<0.02", "0.02 U", "0.02 UJ", "0.02U", "U 0.02", "ND (0.02)", "ND(<0.02)", "ND<0.02",
-     "less than 0.02", "LT 0.02", "≤ 0.02", "<20 ug/L", "20 ug/L U", "0.02 (U)"],
-)  # fmt: skip
+    [
+        "<0.02",
+        "0.02 U",
+        "0.02 UJ",
+        "0.02U",
+        "U 0.02",
+        "ND (0.02)",
+        "ND(<0.02)",
+        "ND<0.02",
+        "less than 0.02",
+        "LT 0.02",
+        "≤ 0.02",
+        "<20 ug/L",
+        "20 ug/L U",
+        "0.02 (U)",
+    ],
+)
 def test_stated_limits(cell):
     plant = read({"tp_out": [cell, "0.3", "0.01"]})
     assert_allclose(plant.below["tp_out"], [0.02, NAN, NAN])
@@ -70,20 +84,35 @@ def test_real_zeros_stay():
     ("columns", "values", "below"),
     [
         ({"Remark": ["<", "", "U"], "tp_out": [0.1, 3, 0.2]}, [0.05, 3, 0.1], 2),
-        ({"tp_out": [0.1, 3, 4], "x": ["<", "=", "="], "do": [2, 1, 3]}, [0.05, 3, 4], 1),
-        ({"do": [2, 1, 3], "Flag": ["<", "", ""], "tp_out": [0.1, 3, 4]}, [0.05, 3, 4], 1),
+        (
+            {"tp_out": [0.1, 3, 4], "x": ["<", "=", "="], "do": [2, 1, 3]},
+            [0.05, 3, 4],
+            1,
+        ),
+        (
+            {"do": [2, 1, 3], "Flag": ["<", "", ""], "tp_out": [0.1, 3, 4]},
+            [0.05, 3, 4],
+            1,
+        ),
         ({"tp_out": [5, 3], "do": [1, 2], "tp_out flag": ["<", "J"]}, [2.5, 3], 1),
         ({"tp_out": [NAN, 3], "Flag": ["ND", ""], "MDL": [0.2, 0.1]}, [0.1, 3], 1),
         ({"tp_out": [1, 3], "Detected": ["N", "Y"]}, [0.5, 3], 1),
         ({"tp_out": [1, 3], "Censored": [True, False]}, [0.5, 3], 1),
-        ({"tp_out": [500, 3] * 3, "do": range(6), "Unit": ["ug/L", "mg/L"] * 3},
-         [0.5, 3] * 3, 0),
+        (
+            {"tp_out": [500, 3] * 3, "do": range(6), "Unit": ["ug/L", "mg/L"] * 3},
+            [0.5, 3] * 3,
+            0,
+        ),
         ({"do": [1, 2], "tp_out": [500, 3], "Unit": ["ug/L", "mg/L"]}, [0.5, 3], 0),
         ({"tp_out": [0, 3], "Quality": ["Bad", "Good"]}, [NAN, 3], 0),
         ({"tp_out": [0, 3], "Quality": [0, 192]}, [NAN, 3], 0),
-        ({"tp_out": [0, 3, 2], "do": [2, 1, 3], "Quality": ["Bad", "", ""]}, [NAN, 3, 2], 0),
+        (
+            {"tp_out": [0, 3, 2], "do": [2, 1, 3], "Quality": ["Bad", "", ""]},
+            [NAN, 3, 2],
+            0,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_column_qualifies_its_value(columns, values, below):
     plant = read(columns)
     assert_allclose(plant.table["tp_out"], values)

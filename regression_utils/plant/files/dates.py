@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import DAY_PREFIX, MONTH, YEARLESS, tidy
 from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.sequence import disorder, unswapped
@@ -43,7 +44,7 @@ class Reading(NamedTuple):
     order: str | None = None
 
 
-class UnsettledOrder(ValueError):
+class UnsettledOrder(InputError):
     """The dates can be read in more than one order."""
 
 
@@ -193,7 +194,7 @@ def _read_yearless(cells: list[str], texts: list[str], options: Options) -> Read
         c for c, t in zip(cells, texts, strict=True) if re.match(YEARLESS, t)
     )
     if options.year is None:
-        raise ValueError(
+        raise InputError(
             f"Dates such as {quoted(example)} have no year; give the year of the first "
             "row with --year, as in --year 2024 (in Python, year=)."
         )
@@ -238,7 +239,7 @@ def _settle(readings: dict[str, np.ndarray], cells: list[str]) -> str:
     ):
         return "ymd"
     if only_dmy.any() and only_mdy.any():
-        raise ValueError(
+        raise InputError(
             f"The dates mix day first ({quoted(cells[only_dmy.argmax()])}) and month "
             f"first ({quoted(cells[only_mdy.argmax()])}); write them all one way."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import read_number, tidy
 from regression_utils.plant.files.options import Options, named
 from regression_utils.plant.files.table import Table
@@ -51,7 +52,7 @@ def find_decimal(chunks: Iterable[Table], options: Options, separator: str) -> s
         # Nobody groups thousands with points between commas.
         doubtful.pop(".", None)
     if doubtful:
-        raise ValueError(
+        raise InputError(
             f"The mark in {doubtful.popitem()[1]} may be a decimal mark or a "
             f"thousands separator; name the decimal mark with {DECIMAL_OPTION}."
         )

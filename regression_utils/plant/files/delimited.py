@@ -11,6 +11,7 @@ import chardet
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import is_data
 from regression_utils.plant.files.decimals import find_decimal, with_decimal
 from regression_utils.plant.files.grid import runs_across, tables_from_rows
@@ -36,7 +37,7 @@ def read_delimited(path: Path, options: Options) -> list[Table]:
     except (LookupError, UnicodeError) as error:
         if isinstance(error, KeyError | IndexError):
             raise
-        raise ValueError(
+        raise InputError(
             f"The file is not text in the encoding {quoted(encoding)}; give "
             f"{_ENCODING_OPTION} a name such as utf-8, utf-16 or cp1252."
         ) from None
@@ -53,7 +54,7 @@ def _encoding_of(content: bytes) -> str:
         content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS.split()
     )
     if not found["encoding"]:
-        raise ValueError(
+        raise InputError(
             "The file is neither a workbook nor text in a common encoding; save it as "
             f"CSV UTF-8, or name its encoding with {_ENCODING_OPTION}."
         )
@@ -174,7 +175,7 @@ class _TextFile:
             except pd.errors.ParserError as error:
                 if line := re.search(r"fields in line (\d+)", str(error)):
                     raise self._too_long(int(line[1]) + layout.skip) from None
-                raise ValueError(
+                raise InputError(
                     "The file has a quotation mark that is never closed, or is "
                     "damaged; correct it, or export the file again."
                 ) from None
@@ -186,13 +187,13 @@ class _TextFile:
                 if isinstance(cell, str) and "\n" in cell:
                     parts = cell.partition("\n")[2].split(self.separator)
                     if len(parts) >= max(named - 1, 2) and any(map(is_data, parts)):
-                        raise ValueError(
+                        raise InputError(
                             f"A quotation mark in row {chunk.index[at]} makes one "
                             "cell of the rows below it; remove or close it."
                         )
 
-    def _too_long(self, row: int) -> ValueError:
-        return ValueError(
+    def _too_long(self, row: int) -> InputError:
+        return InputError(
             f"Row {row} has more cells than the header has names; name every column, "
             f"and put quotes around any cell that contains {self.separator!r}."
         )
@@ -237,7 +238,7 @@ class _TextFile:
             if (is_inside and (one_along or not as_it_stands)) or (
                 one_along and not as_it_stands and len(short) < 20
             ):
-                raise ValueError(
+                raise InputError(
                     f"Row {table.rows[at]} has fewer cells than the header has names, "
                     "so its values may stand under the wrong ones; put in the "
                     f"{self.separator!r} that is missing."

@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise, zip_longest
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import MONTH, is_data, kind_of, tidy
 from regression_utils.plant.files.layout import HEAD_ROWS, find_layout
 from regression_utils.plant.files.options import Options
@@ -76,7 +77,7 @@ def _days(row: list[str], titles: list[str]) -> list[str]:
         pattern = rf"\b{MONTH}(?:[- ,]+\d{{4}})?\b|\b\d{{4}}-\d\d\b"
         months = [found[0] for t in titles if (found := re.search(pattern, tidy(t)))]
         if not months:
-            raise ValueError(
+            raise InputError(
                 "The days across the top have no month; name it in the sheet's name "
                 "or in a title above them, as in January 2024."
             )

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import split_unit
 from regression_utils.plant.files.naming import name_with_unit
 from regression_utils.plant.files.options import Account, Options
-from regression_utils.plant.files.series import DAY, SECOND, Series, keys_of
+from regression_utils.plant.files.series import DAY, SECOND, Series, keys_of, usual
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import counted, listed, quoted, rename_option
 
@@ -112,14 +113,20 @@ def _stack(group: list[Series], options: Options, account: Account) -> Series:
 
 
 def _refuse_unstated_unit(group: list[Series]) -> None:
-    bare = [column for column in group if not column.stated]
-    for column in group if bare else ():
-        for unit in column.stated:
-            if conversion(unit, column.unit) != (0, 1):
-                raise ValueError(
-                    f"{quoted(bare[0].header)} has no unit, but elsewhere that column "
-                    f"is in {unit}; state it in the header, or with "
-                    f"{rename_option(bare[0].header, f'{column.name} ({unit})')}."
+    """Refuse a part without a unit, unless its values fit those of the parts with."""
+    stated = [column for column in group if column.stated and not column.is_category]
+    for bare in (c for c in group if not c.stated and not c.is_category):
+        for column, unit in ((c, unit) for c in stated for unit in c.stated):
+            factor = (conversion(unit, column.unit) or (0, 1))[1]
+            ours, theirs = usual(bare.values), usual(column.values)
+            is_clear = (
+                abs(np.log(factor)) > np.log(10) and theirs / 3 < ours < theirs * 3
+            )
+            if factor != 1 and not is_clear:
+                raise InputError(
+                    f"{quoted(bare.header)} has no unit, but elsewhere that column is "
+                    f"in {unit}; state it in the header, or with "
+                    f"{rename_option(bare.header, f'{column.name} ({unit})')}."
                 )
 
 
@@ -141,7 +148,7 @@ def _one_each(
         times = counted(len(np.unique(keys[a[differ]])), "time")
         if not options.conflicts:
             places = [f" in {s}" * bool(s) for s in (sources[one], sources[other])]
-            raise ValueError(
+            raise InputError(
                 f"{quoted(column.header)} has conflicting values for {times}, first "
                 f"{when:%Y-%m-%d %H:%M}: {values[one]:g}{places[0]} and "
                 f"{values[other]:g}{places[1]}. If they are from different places, "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import is_data, kind_of
 from regression_utils.plant.files.headers import interpret, side_only
 from regression_utils.plant.files.options import Options
@@ -16,7 +17,7 @@ NO_TABLE = (
 )
 
 
-class MissingHeader(ValueError):
+class MissingHeader(InputError):
     """The rows hold numbers, but none holds their names."""
 
 
@@ -102,7 +103,7 @@ def _given_header(options: Options, rows: list[list[str]]) -> list[str]:
     filled = max(c + 1 for row in rows for c, cell in enumerate(row) if cell)
     names, width = list(options.header), len(rows[0])
     if not filled <= len(names) <= width:
-        raise ValueError(
+        raise InputError(
             f"--header (in Python, header=) gives {counted(len(names), 'name')}, but "
             f"the file has {counted(filled, 'column')}."
         )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from regression_utils.plant.columns import Column, Role
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import (
     SIDE_WORDS,
@@ -75,7 +76,7 @@ def name_columns(tables: list[Table], options: Options) -> list[list[Heading]]:
             if not is_any_table or heading.is_renamed:
                 others = [h.header for h in headings if h is not heading and _fault(h)]
                 also = f" Also unclear: {listed(others)}." if others else ""
-                raise ValueError(fault + also)
+                raise InputError(fault + also)
             heading.name = name_with_unit(
                 heading.name, heading.meaning.unit, heading.header
             )
@@ -136,7 +137,7 @@ def _one_unit(header: str, meaning: Meaning, below: str) -> str:
     ours = meaning.our_unit
     differ = conversion(meaning.unit, ours) != conversion(below, ours)
     if meaning.unit and below and differ:
-        raise ValueError(
+        raise InputError(
             f"The header {quoted(header)} and the unit below it, {quoted(below)}, "
             "disagree; state the right one with "
             f"{rename_option(header, f'{meaning.name or header} (UNIT)')}."
@@ -171,7 +172,7 @@ def _refuse_repeats(headings: list[Heading]) -> None:
     for heading in headings:
         first = seen.setdefault(heading.name, heading)
         if first is not heading and (heading.meaning.our_unit or heading.is_renamed):
-            raise ValueError(
+            raise InputError(
                 f"The columns {quoted(first.header)} and {quoted(heading.header)} both "
                 f"mean {heading.name}; leave one out with "
                 f"{ignore_option(heading.header)}, or give it another name with "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import kind_of, read_number, tidy
 from regression_utils.plant.files.naming import Heading
 from regression_utils.plant.files.options import Account
@@ -80,7 +81,7 @@ def to_series(
     if len(words) or len(unreadable):
         numbers = np.count_nonzero(np.isfinite(parsed.values))
         if heading.matters and len(unreadable) and (numbers or heading.meaning.name):
-            raise ValueError(
+            raise InputError(
                 f"{quoted(cells.as_text()[unreadable[0]].strip())} in row "
                 f"{rows[unreadable[0]]} of {header} is not a number; correct or empty "
                 "the cell, or leave the column out with "
@@ -126,7 +127,7 @@ def _convert(series: Series, in_cells: dict[str, np.ndarray], account: Account) 
     for unit, at in places:
         scale = conversion(unit, ours)
         if scale is None:
-            raise ValueError(
+            raise InputError(
                 f"The unit {quoted(unit)} in the cells of {header} cannot be converted "
                 f"to {ours}; convert them, or leave the column out with "
                 f"{ignore_option(series.header)}."

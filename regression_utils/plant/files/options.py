@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.headers import find_headers
 from regression_utils.plant.files.wording import listed, quoted
 
@@ -55,7 +56,7 @@ def matching(tables: list[list[str]], name: str, option: str = "") -> set[str]:
     known = list(dict.fromkeys(h for headers in tables for h in headers if h))
     found = {known[c] for c in find_headers(known, name)}
     if option and max(len(found & set(headers)) for headers in tables) != 1:
-        raise ValueError(
+        raise InputError(
             f"No single column is called {quoted(name)}; give --{option} (in Python, "
             f"{option}=) one of {listed(known, 40)}."
         )

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import (
     SIDE_WORDS,
@@ -63,7 +64,7 @@ def pivoted(table: Table, options: Options, account: Account) -> list[Table]:
         return [table]
     values = numeric if parameter is None else values
     if table.times is None or not values:
-        raise ValueError(
+        raise InputError(
             f"{quoted(table.headers[(sides or [parameter or 0])[0]])} lists what was "
             "measured, but the table lacks dates or a column called Result; add them, "
             "or transpose it so that each measurement has a column."
@@ -173,12 +174,12 @@ def _must_choose(name: str, parameter: int | None) -> bool:
 
 def _question(
     table: Table, labels: pd.DataFrame, c: int, rivals: list[dict[int, str]]
-) -> ValueError:
+) -> InputError:
     choices = list(dict.fromkeys(label[c] for label in rivals))
     # The choice of one outfall should keep the influent.
     side = side_named(choices[0])
     rest = [x for x in labels[c].unique() if side and side_named(x) != side and x]
-    return ValueError(pooling_message(table.headers[c], choices, [choices[0], *rest]))
+    return InputError(pooling_message(table.headers[c], choices, [choices[0], *rest]))
 
 
 def _header(name: str, unit: str, value_header: str, names_itself: bool) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regression_utils.plant.columns import Column
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.headers import find_headers
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import listed, quoted
@@ -60,6 +61,16 @@ class PlantFile:
     def resolve(self, name: str) -> str:
         """Return the table's column for our name or the file's header, in any case.
 
+        Parameters
+        ----------
+        name : str
+            A name or a header, with or without its unit.
+
+        Returns
+        -------
+        str
+            A column of ``table``.
+
         Raises
         ------
         ValueError
@@ -73,17 +84,28 @@ class PlantFile:
             return names[found[0]]
         headers = list(self.left_out)
         for at in find_headers(headers, name):
-            raise ValueError(
+            raise InputError(
                 f"The column {quoted(headers[at])} was left out: "
                 f"{self.left_out[headers[at]]}."
             )
-        raise ValueError(
+        raise InputError(
             f"No column of numbers is called {quoted(name)}; choose from "
             f"{listed(names, 60)}."
         )
 
     def resolve_all(self, name: str) -> list[str]:
-        """Return what `resolve` does, or all the 0/1 columns of a category."""
+        """Return what `resolve` does, or all the 0/1 columns of a category.
+
+        Parameters
+        ----------
+        name : str
+            A name or a header.
+
+        Returns
+        -------
+        list of str
+            Columns of ``table``.
+        """
         categories: dict[str, list[str]] = {}
         for column, header in self.headers.items():
             if "=" in column and column != header:
@@ -93,9 +115,19 @@ class PlantFile:
         return [self.resolve(name)]
 
     def unit_scale(self, name: str, unit: str | None = None) -> tuple[float, float]:
-        """Return (offset, factor) such that table = (stated − offset) × factor.
+        """Return how to convert a number to a column's unit in the table.
 
-        ``unit`` is that of the stated number; by default, the column's in the file.
+        Parameters
+        ----------
+        name : str
+            A name or a header.
+        unit : str, optional
+            The number's unit. By default, that of the column in the file.
+
+        Returns
+        -------
+        offset, factor : float
+            Such that table = (number − offset) × factor.
 
         Raises
         ------
@@ -106,7 +138,7 @@ class PlantFile:
         stated = self.file_units.get(name, "") if unit is None else unit
         ours = self.columns[name].unit
         if (scale := conversion(stated, ours)) is None:
-            raise ValueError(
+            raise InputError(
                 f"{quoted(stated)} cannot be converted to {ours}, the unit of {name}."
             )
         return scale

@@ -3,8 +3,9 @@
 import numpy as np
 
 from regression_utils.plant.columns import MEANINGS, Role
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.options import Account
-from regression_utils.plant.files.series import Series
+from regression_utils.plant.files.series import Series, usual
 from regression_utils.plant.files.wording import counted, quoted, rename_option
 
 _POSSIBLE = {
@@ -49,11 +50,11 @@ def check_units(columns: dict[str, Series], account: Account) -> None:
         influent, effluent = pair
         if not influent or not effluent or (influent.stated and effluent.stated):
             continue
-        entering, leaving = _usual(influent.values), _usual(effluent.values)
+        entering, leaving = usual(influent.values), usual(effluent.values)
         if leaving > 3 * entering > 0:
             bare = influent if effluent.stated else effluent
             guess = f"{bare.name} ({'g/L' if bare is influent else 'ug/L'})"
-            raise ValueError(
+            raise InputError(
                 f"{quoted(effluent.header)} is usually {leaving / entering:,.0f} times "
                 f"{quoted(influent.header)}, and {quoted(bare.header)} has no unit; "
                 f"state it, as in {rename_option(bare.header, guess)}."
@@ -63,7 +64,7 @@ def check_units(columns: dict[str, Series], account: Account) -> None:
         ("temperature", 45, 110, "°F"),
     ):
         column = columns.get(name)
-        if column and column.unit and low < _usual(column.values) < high:
+        if column and column.unit and low < usual(column.values) < high:
             account.note(
                 f"The values of {quoted(column.header)} look like {unit} but were not "
                 f'converted; if they are, give --rename "HEADER={name} ({unit})".'
@@ -75,8 +76,3 @@ def check_units(columns: dict[str, Series], account: Account) -> None:
                 f"{MEANINGS[part.name][0]} exceeds TN, of which it is a part, in "
                 f"{counted(count, 'row')}; kept both, since either may be wrong."
             )
-
-
-def _usual(values: np.ndarray) -> float:
-    known = values[~np.isnan(values)]
-    return float(np.median(known[:: len(known) // 5000 + 1])) if len(known) else np.nan

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import MONTH, SUMMARY, kind_of, tidy
 from regression_utils.plant.files.dates import names_a_month
 from regression_utils.plant.files.headers import header_words
@@ -110,7 +111,7 @@ def _explain_untimed(
         elif is_period or is_footer or SUMMARY.search(tidy(text)):
             summaries.append(row)
         else:
-            raise ValueError(
+            raise InputError(
                 f"{quoted(text)} in row {row} is not a date that can be read; correct "
                 "it (2024-01-31 08:00 always works), or check --time and --date-order "
                 "(in Python, time= and date_order=)."

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import header_words, interpret
 from regression_utils.plant.files.options import Account, Options, matching
@@ -46,7 +47,7 @@ def select_rows(tables: list[Table], options: Options, account: Account) -> list
                 is_found |= rows.any()
             kept += [table] * bool(len(table.rows))
         if not is_found:
-            raise ValueError(
+            raise InputError(
                 f"No row has {listed(values)} under {quoted(name)}; give --where (in "
                 f"Python, where=) one of {listed(seen, 30)}."
             )
@@ -82,7 +83,7 @@ def refuse_pooling(table: Table) -> None:
             most = pairs["time"].value_counts().max()
             if 10 * pairs.duplicated().sum() > repeats or len(labels) > most + 1:
                 continue
-        raise ValueError(pooling_message(header, labels, labels[:1]))
+        raise InputError(pooling_message(header, labels, labels[:1]))
 
 
 def pooling_message(header: str, labels: Iterable[str], example: Iterable[str]) -> str:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
+
 _DAY = np.timedelta64(1, "D")
 
 
@@ -41,7 +43,7 @@ def unswapped(
     first = int(swappable.argmax())
     example = f"{days[first]} for {other[first]}"
     if order is None:
-        raise ValueError(
+        raise InputError(
             "The dates up to the 12th of each month are out of order, as when a "
             f"spreadsheet swaps day and month ({example}). To swap them back, give the "
             "order in which they were first written, --date-order dmy or --date-order "
@@ -96,7 +98,7 @@ def refuse_mistyped_years(times: np.ndarray, rows: np.ndarray) -> None:
             meant = (typed + pd.DateOffset(years=year - typed.year)).to_datetime64()
             is_decades_off = abs(year - typed.year) >= 10 and np.ptp(near) < 8 * usual
             if np.abs(meant - near).max() <= 5 * usual or is_decades_off:
-                raise ValueError(
+                raise InputError(
                     f"The date {days[at]} in row {rows[starts[at]]} stands among dates "
                     f"of {year}; correct its year, or delete the row."
                 )

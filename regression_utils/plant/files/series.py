@@ -80,3 +80,9 @@ def keys_of(times: np.ndarray, distinct: np.ndarray | bool = True) -> np.ndarray
         return times
     rows = np.arange(len(times))
     return times + distinct * (rows - np.maximum.accumulate(rows * ~repeats))
+
+
+def usual(values: np.ndarray) -> float:
+    """Return roughly the median of the values that are known."""
+    known = values[~np.isnan(values)]
+    return float(np.median(known[:: len(known) // 5000 + 1])) if len(known) else np.nan

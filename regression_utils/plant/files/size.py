@@ -1,5 +1,7 @@
 """The largest files that are read. Ten years of minutes are 5.3 million rows."""
 
+from regression_utils.plant.errors import InputError
+
 MAX_ROWS = 6_000_000
 MAX_COLUMNS = 500
 MAX_CELLS = 200_000_000
@@ -23,7 +25,7 @@ def check_size(
         (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         if amount > limit:
-            raise ValueError(
+            raise InputError(
                 f"{subject} is past the limit of {limit:,} {what}; export fewer "
                 "columns, a shorter period or averages over longer steps."
             )

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.blocks import split_blocks
 from regression_utils.plant.files.dates import UnsettledOrder
 from regression_utils.plant.files.delimited import read_delimited
@@ -35,7 +36,7 @@ def naming(source: str) -> Iterator[None]:
     """Say in a refusal which of several sources it is about."""
     try:
         yield
-    except ValueError as error:
+    except InputError as error:
         if source:
             error.args = (f"In {source}: {error}",)
         raise
@@ -47,7 +48,7 @@ def read_tables(
     """Return tables with a column for each measurement, and their rows' times."""
     tables = [t for at in range(len(sources)) for t in _open(sources, at, options)]
     if options.sheets and not any(table.is_sheet for table in tables):
-        raise ValueError(
+        raise InputError(
             "The file is not a workbook; leave out --sheet (in Python, sheet=)."
         )
     for table in tables:
@@ -83,7 +84,7 @@ def _open(sources: Sequence[Source], at: int, options: Options) -> list[Table]:
             read_frame(source, options) if is_frame else _read(Path(source), options)
         )
         if not tables:
-            raise ValueError(NO_TABLE)
+            raise InputError(NO_TABLE)
     for table in tables:
         table.source = " of ".join(filter(None, [table.source, name]))
         table.title = table.title or ("" if is_frame else Path(source).stem)
@@ -92,12 +93,12 @@ def _open(sources: Sequence[Source], at: int, options: Options) -> list[Table]:
 
 def _read(path: Path, options: Options) -> list[Table]:
     if not path.is_file():
-        raise ValueError(f"There is no file {quoted(path.name)} at that path.")
+        raise InputError(f"There is no file {quoted(path.name)} at that path.")
     try:
         check_size(size=path.stat().st_size)
         return (read_workbook if is_workbook(path) else read_delimited)(path, options)
     except OSError as error:
-        raise ValueError(
+        raise InputError(
             f"The file cannot be opened ({error.strerror}); close it in other "
             "programs and check its permissions."
         ) from None
@@ -134,13 +135,13 @@ def _with_times(tables: list[Table], options: Options, account: Account) -> list
 def _joinable(tables: list[Table], account: Account) -> list[Table]:
     """Leave out sheets without dates beside those with them; refuse other mixtures."""
     if not tables:
-        raise ValueError(NO_TABLE)
+        raise InputError(NO_TABLE)
     undated = [table for table in tables if table.times is None]
     sources = list(dict.fromkeys(table.source for table in undated))
     are_sheets = all(table.is_sheet and table.source for table in undated)
     if len(undated) < len(tables):
         if undated and not are_sheets:
-            raise ValueError(
+            raise InputError(
                 f"There are no dates in {sources[0] or 'a part of the file'}, so it "
                 "cannot be joined to the rest; add them, or name them with --time."
             )
@@ -148,13 +149,13 @@ def _joinable(tables: list[Table], account: Account) -> list[Table]:
             account.note(f"Did not read {source}, which has no dates.")
         return [table for table in tables if table.times is not None]
     if are_sheets and len({table.title for table in undated}) > 1:
-        raise ValueError(
+        raise InputError(
             f"Several sheets hold a table without dates "
             f"({listed(table.title for table in undated)}); choose one with "
             f"{SHEET_OPTION}."
         )
     if len(sources) > 1 and len({frozenset(t.headers) for t in undated}) > 1:
-        raise ValueError(
+        raise InputError(
             "The tables have different columns and no dates, so they can be neither "
             "stacked nor joined; add dates, or name their column with --time."
         )

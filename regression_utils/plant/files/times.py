@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.dates import (
     Reading,
@@ -61,7 +62,7 @@ def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
         usual_ones = [c for c in called(usual) if c in found]
         usual_ones = usual_ones or [c for c in called(_SAMPLED) if c in found]
         if len(found) > 1 and len(usual_ones) != 1:
-            raise ValueError(
+            raise InputError(
                 f"Several columns hold times ({listed(headers[c] for c in found)}); "
                 f"choose one with {_OPTION}, or leave others out with --ignore."
             )
@@ -146,7 +147,7 @@ def _read_dates(cells: Cells, options: Options) -> Reading:
     if found := from_numbers(_as_numbers(cells.as_text())):
         times, notes = unswapped(found[0], options.date_order)
         return Reading(times, [f"Read the times as {found[1]}.", *notes])
-    raise ValueError(
+    raise InputError(
         f"The time column holds numbers such as {listed(cells.sample[:1])}, which are "
         "no dates; leave out --time (in Python, time=) to take row order as time order."
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.decimals import with_decimal
 from regression_utils.plant.files.grid import tables_from_rows
 from regression_utils.plant.files.layout import MissingHeader
@@ -49,7 +50,7 @@ def read_workbook(path: Path, options: Options) -> list[Table]:
                 found, headless = [], error
             tables += [replace(table, title=name, is_sheet=True) for table in found]
     except (CalamineError, zipfile.BadZipFile):
-        raise ValueError(
+        raise InputError(
             "The file is damaged, protected by a password or not a workbook; "
             "save the table again as .xlsx or CSV."
         ) from None
@@ -76,7 +77,7 @@ def _chosen(book: CalamineWorkbook, options: Options) -> list[str]:
     keys = [sheet.strip().casefold() for sheet in options.sheets]
     for sheet, key in zip(options.sheets, keys, strict=True):
         if key not in choices:
-            raise ValueError(
+            raise InputError(
                 f"The workbook has no sheet {quoted(sheet)}; give {SHEET_OPTION} one "
                 f"of {listed(names, 50)}."
             )
