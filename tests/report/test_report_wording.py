@@ -25,7 +25,7 @@ def test_a_win_names_its_error_its_driver_a_wild_value_and_what_was_left_out(day
     days["Mass"] = (days["Effluent TN"] * days["Flow (m3/d)"] / 1000).round(1)
     days.loc["2023-01-03", "Flow (m3/d)"] = 9e6
     text = said(days)
-    assert text.startswith("Effluent TN: use the model. The model is typically off by")
+    assert text.startswith("Effluent TN: use the model. It is typically off by")
     assert "relies most on “Alum dose”" in text
     assert "Left out “Mass”: calculated from" in text
     assert "flow of 9,000,000 m³/d on January 3, 2023" in text

@@ -80,15 +80,21 @@ class Chart:
         self._key("■", key, SKY)
 
     def record(self, index: pd.Index, values: np.ndarray, key: str = "") -> None:
-        """Draw a whole record as dots, thinned so that no peak is lost."""
+        """Draw a whole record. A long one is thinned so that no peak is lost."""
         rows = np.flatnonzero(np.isfinite(values))
-        if len(rows) > _MOST_POINTS:
-            parts = np.array_split(rows, _MOST_POINTS // 2)
-            picks = (np.argmin, np.argmax)
-            rows = np.unique([p[pick(values[p])] for p in parts for pick in picks])
-            self.line(self.times(index, rows), values[rows], key, BLACK, linewidth=0.6)
-        else:
+        if len(rows) <= _MOST_POINTS:
             self.line(self.times(index, rows), values[rows], key, BLACK, "")
+            return
+        parts = np.array_split(rows, _MOST_POINTS // 2)
+        picks = (np.argmin, np.argmax)
+        rows = np.unique([p[pick(values[p])] for p in parts for pick in picks])
+        times = self.times(index, rows)
+        gaps = np.flatnonzero(np.diff(times) > np.ptp(times) / 40) + 1
+        x, y = (
+            np.insert(times, gaps, times[gaps]),
+            np.insert(values[rows], gaps, np.nan),
+        )
+        self.line(x, y, key, BLACK, linewidth=0.6)
 
     def times(self, index: pd.Index, rows: Any) -> np.ndarray:
         """Make the across axis one of time, and return where the `rows` fall on it."""

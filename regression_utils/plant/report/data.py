@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from regression_utils.plant.files.rows import gaps
 from regression_utils.plant.files.wording import counted
 from regression_utils.plant.report import screening, words
 from regression_utils.plant.report.charts import Chart
@@ -18,26 +17,19 @@ def section(study: Study) -> Iterator[str]:
     if study.notes:
         yield paragraph("What was read, changed, dropped or assumed:")
         yield bullets(study.notes)
-    if study.dated and len(pauses := gaps(rows)):
-        yield paragraph(
-            f"The record has {counted(len(pauses), 'gap')}. The longest lasts "
-            f"{spell.duration(pauses.max())} and starts on "
-            f"{words.date(pauses.idxmax())}."
-        )
     name = words.leading_target(study).name
     chart = Chart(spell.label(name), height=1.7)
     chart.record(rows.index, rows[name].to_numpy())
     low, high = number(rows[name].min()), number(rows[name].max())
     yield chart.html(f"The results range from {low} to {high}.", "The whole record.")
+    summary = rows.agg(["count", "mean", "std", "min", "max"])
     yield paragraph("The columns, as the study used them.", lead="Table 1.")
     yield table(
         "",
-        ["Values", "Mean", "SD", "Min", "Median", "Max"],
+        ["Values", "Mean", "SD", "Min", "Max"],
         {
             spell.label(str(name)): [f"{count:,.0f}", *map(number, others)]
-            for name, count, *others in screening.summary(rows)
-            .drop(columns="missing")
-            .itertuples()
+            for name, count, *others in summary.T.itertuples()
         },
     )
     yield from _stuck_sensors(study)

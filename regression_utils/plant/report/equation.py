@@ -103,7 +103,7 @@ def section(study: Study) -> Iterator[str]:
         columns = ["coefficient", "lower", "upper", "low", "high"]
         yield table(
             "Term",
-            ["Coefficient", "95% from", "to", "Valid from", "to"],
+            ["Slope", "95% from", "to", "Valid from", "to"],
             {
                 row.label: [number(row[name]) for name in columns]
                 for _, row in stated.terms.iterrows()

@@ -12,7 +12,7 @@ from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLACK, BLUE, RED
 
-_RECENT_RESULTS = 120
+_RECENT_RESULTS = 90
 _MOST_NEW_ROWS = 200
 _MOST_LEADS = 8
 

@@ -12,7 +12,6 @@ from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLUE, RED
 
 _USEFUL_GAIN = 0.1
-_MOST_LABELS = 5
 
 
 def section(study: Study) -> Iterator[str]:
@@ -55,16 +54,15 @@ def _finding(spell: Words, found: TargetStudy) -> str:
 def _chart(spell: Words, found: TargetStudy, finding: str) -> str:
     errors, unit = found.by_age, spell.error_unit(found.name)
     title = f"Typical error ({unit})" if unit else "Typical error"
-    chart = Chart(title, "Age of the last result", height=1.7)
+    across = "Age of the last result" + ("" if found.record.clock.dated else " (rows)")
+    chart = Chart(title, across, height=1.7)
     places = np.arange(len(errors))
     chart.line(places, errors.baseline, "Best baseline", RED, "--", marker="s")
     chart.line(places, errors.model, "Model", BLUE, marker="o")
-    labeled = places[:: -(-len(places) // _MOST_LABELS)]
-    labeled = np.append(labeled[labeled < places[-1] - (labeled[1:2] > 1).sum()], -1)
     labels = [
         "never" if np.isinf(age) else spell.duration(age, short=True)
-        for age in errors.index[labeled]
+        for age in errors.index
     ]
-    chart.axes.set_xticks(places[labeled], labels)
+    chart.axes.set_xticks(places, labels)
     chart.axes.set_ylim(0, 1.1 * errors.max(axis=None) or 1)
     return chart.html(finding)

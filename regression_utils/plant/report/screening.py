@@ -1,4 +1,4 @@
-"""A first look at a plant's table: its summary, stuck sensors, daily totals."""
+"""A first look at a plant's table: stuck sensors and daily totals."""
 
 import numpy as np
 import pandas as pd
@@ -7,23 +7,6 @@ from regression_utils.plant.columns import CONCENTRATIONS
 from regression_utils.validation.history import DAY, Clock
 
 _STUCK_RESULTS = 10
-
-
-def summary(table: pd.DataFrame) -> pd.DataFrame:
-    """Return Table 1: each column's count, missing values, mean, spread and range."""
-    rows = {
-        name: {
-            "values": int(column.count()),
-            "missing": int(column.isna().sum()),
-            "mean": column.mean(),
-            "SD": column.std(),
-            "min": column.min(),
-            "median": column.dropna().median(),
-            "max": column.max(),
-        }
-        for name, column in table.items()
-    }
-    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def stuck_sensors(table: pd.DataFrame) -> pd.DataFrame:

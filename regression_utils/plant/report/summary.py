@@ -42,6 +42,12 @@ def _advice(study: Study) -> Iterator[tuple[str, str]]:
         what, sentences = (_win if found.verdict.beats_baseline else _no_win)(
             spell, found
         )
+        if found.equation.beats_baseline and not found.rests_on_doubtful:
+            error = spell.amount(found.equation.rmse, found.name)
+            sentences.append(
+                "With no recent result, use the equation: it is off by "
+                f"{error.replace('percentage ', '')}."
+            )
         yield f"{spell.title(found.name)}: {what}.", " ".join(sentences)
         for limit in study.limits.values():
             if limit.target == found.name:
@@ -53,7 +59,7 @@ def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
     share, ordinary = verdict.share, verdict.ordinary_share
     what = "use the model"
     if max(share, ordinary) < _USEFUL_GAIN:
-        what = "the inputs help, but only a little"
+        what = "the model helps, but only a little"
     gain = f"{percent(share)} less than the best rule without the inputs"
     if share < LEAST_SHARE or ordinary - share > _USEFUL_GAIN:
         gain = (
@@ -61,7 +67,7 @@ def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
             f"ordinary rows, {f'and {percent(share)}' if share > 0 else 'but no'} less "
             "with the largest errors counted in full"
         )
-    sentences = [f"The model is typically off by {_error(spell, found)}: {gain}."]
+    sentences = [f"It is typically off by {_error(spell, found)}, which is {gain}."]
     if found.rests_on_doubtful and (without := found.verdict_without_doubtful):
         names = spell.names(found.rests_on_doubtful, 4)
         what = f"the model's win rests on {names}, which may be from the same sample"
@@ -124,7 +130,7 @@ def _conditions(study: Study) -> Iterator[str]:
     if inputs:
         yield (
             f"Each row was predicted from its own and earlier values of "
-            f"{spell.names(inputs, 10)}, and from {known} An input that predicts need "
+            f"{spell.names(inputs)}, and from {known} An input that predicts need "
             "not be a cause."
         )
     else:

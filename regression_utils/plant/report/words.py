@@ -85,8 +85,9 @@ class Words:
         units = units if self._study.dated else {"row": 1}
         unit = next((u for u, size in units.items() if ticks >= size), [*units][-1])
         count = round(ticks / units[unit], 1)
-        if short and self._study.dated:
-            return f"{count:,g} {'min' if unit == 'minute' else unit[0]}"
+        if short:
+            sign = {"row": "", "minute": "min"}.get(unit, unit[0])
+            return f"{count:,g} {sign}".strip()
         return f"{count:,g} {unit}{'' if count == 1 else 's'}"
 
     def moment(self, row: int) -> str:

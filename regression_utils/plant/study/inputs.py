@@ -14,7 +14,7 @@ from regression_utils.plant.study.header_clues import (
     sounds_like_identifier,
 )
 
-RESULT = "a result, not known when its own row is predicted"
+RESULT = "a result is not known when its own row is predicted"
 _FEWEST_VALUES = 10
 _MOST_TRACED = 8
 
