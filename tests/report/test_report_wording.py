@@ -48,15 +48,15 @@ def test_a_win_on_another_result_says_so_in_the_headline(days):
 @pytest.mark.parametrize("limit", [13, 18])
 def test_the_permit_counts_the_results_in_hand_in_its_own_unit(days, limit):
     days["Effluent TN"] += 18
-    limits = {"Effluent TN (µg/L)": 1000 * limit}
+    limits = {"Effluent TN (ug/L)": 1000 * limit}
     text, january = (
         said(days, limits=limits, average="month"),
         days["Effluent TN"][-28:],
     )
-    assert f"the mean of 28 results is {1000 * january.mean():,.0f} µg/L" in text
+    assert f"the mean of 28 results is {1000 * january.mean():,.0f} ug/L" in text
     required = 1000 * (31 * limit - january.sum()) / 3
     assert (
-        f"must average at most {required:,.0f} µg/L" if required > 0 else "is certain"
+        f"must average at most {required:,.0f} ug/L" if required > 0 else "is certain"
     ) in text
 
 

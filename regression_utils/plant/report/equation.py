@@ -32,8 +32,7 @@ class FileUnit:
             unit, scale = spell.unit(name), (0.0, 1.0)
         else:
             unit, scale = plant.file_units[name], plant.unit_scale(name)
-        header = spell.header(name)
-        return cls(header if unit in header else f"{header} ({unit})", *scale)
+        return cls(words.labeled(spell.header(name), unit), *scale)
 
     def stated(self, values: float | pd.Series) -> float | pd.Series:
         """Convert from the table's unit."""

@@ -104,7 +104,7 @@ def _subject(study: Study, limit: Permit) -> str:
 
 def _chart(study: Study, limit: Permit) -> str:
     title = words.capital(_subject(study, limit))
-    chart = Chart(f"{title} ({limit.unit})" if limit.unit not in title else title)
+    chart = Chart(words.labeled(title, limit.unit))
     values = np.full(len(study.table), np.nan)
     values[limit.history.index] = limit.in_unit(limit.history.value.to_numpy())
     chart.record(study.table.index, values, "Observed")

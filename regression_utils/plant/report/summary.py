@@ -178,7 +178,7 @@ def _wild(study: Study) -> Iterator[str]:
     wild = pd.concat([found.wild for found in study.targets.values()])
     values = [
         f"{spell.name(each.column)} of "
-        f"{words.with_unit(f'{each.value:,.6g}', spell.unit(each.column))} "
+        f"{words.with_unit(f'{each.value:,.8g}', spell.unit(each.column))} "
         f"{'on' if study.dated else 'in'} {spell.moment(int(each.row))}"
         for each in wild.drop_duplicates(["column", "row"]).itertuples()
     ]

@@ -1,6 +1,7 @@
 """Names, amounts and times, as the report spells them."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -61,8 +62,7 @@ class Words:
 
     def label(self, name: str, unit: str | None = None) -> str:
         """Return a column's title with its unit."""
-        title, unit = self.title(name), self.unit(name) if unit is None else unit
-        return f"{title} ({unit})" if unit and unit not in title else title
+        return labeled(self.title(name), self.unit(name) if unit is None else unit)
 
     def unit(self, name: str) -> str:
         """Return the unit of a column in the study's table, if it is known."""
@@ -132,6 +132,12 @@ def number(value: float, digits: int = 3) -> str:
 def with_unit(value: str, unit: str) -> str:
     """Return a number and its unit, if it has one."""
     return f"{value}{unit}" if unit in ("", "%") else f"{value} {unit}"
+
+
+def labeled(title: str, unit: str) -> str:
+    """Return a title with its unit, unless it states that already."""
+    is_stated = normalize("NFKC", unit) in normalize("NFKC", title)
+    return title if is_stated else f"{title} ({unit})"
 
 
 def percent(share: float) -> str:
