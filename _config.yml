@@ -27,6 +27,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - regression_utils.publish.cross_references
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
@@ -39,9 +40,13 @@ sphinx:
     # Numbers are part of the text, so that they are the same in JupyterLab.
     numfig: false
     mathjax_path: mathjax/tex-chtml.js
+    # Centered, an equation would need room for its number on both sides.
+    mathjax3_config: {chtml: {displayAlign: left}}
+    html_scaled_image_link: false
+    copybutton_exclude: ".gp, .go"  # The prompts and the results of an example.
     html_static_path: [book/static]
     html_css_files: [book.css]
-    html_js_files: [book.js]
+    html_js_files: [book.js, search.js]
     html_copy_source: false
     html_theme_options:
       search_bar_text: Search this book

@@ -1,6 +1,7 @@
 """A slider over figures drawn in advance, which needs no kernel and no library."""
 
 import html
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -40,6 +41,7 @@ def slider(
     ----------
     draw : callable
         Takes one of `values` and returns its figure. Fix the axis limits in it.
+        Titles, notes and legend entries that change are repeated as text.
     values : iterable
         The slider's stops; about a dozen keep the page light.
     name, caption, alt, tolerance
@@ -55,7 +57,7 @@ def slider(
     if not 0 <= start < len(values):
         raise ValueError(f"start must be a position among the {len(values)} values.")
     texts = [value_format.format(value) for value in values]
-    frames, summary, layout = [], [], None
+    tags, words, summary, layout = {}, {}, [], None
     for position in [start, *(one for one in range(len(values)) if one != start)]:
         figure = draw(values[position])
         if layout is not None and len(layout) == len(figure.axes):
@@ -69,11 +71,15 @@ def slider(
             if not figure.legends:  # The layout engine alone places a figure's legend.
                 layout = [axes.get_position(original=True) for axes in figure.axes]
         summary += summarize(figure)
-        tag = image_tag(image, f"{label}: {texts[position]}. {alt}")
-        hidden = "" if position == start else " hidden"
-        value = html.escape(texts[position])
-        frames.append(f'<div class="frame" data-value="{value}"{hidden}>{tag}</div>')
-    frames.insert(start, frames.pop(0))
+        tags[position] = image_tag(image, f"{label}: {texts[position]}. {alt}")
+        words[position] = _words(figure)
+    fixed = set(words[start]).intersection(*words.values())
+    frames = [
+        f'<div class="frame" data-value="{html.escape(text)}"'
+        f"{'' if position == start else ' hidden'}>{tags[position]}"
+        f"{_reading([one for one in words[position] if one not in fixed])}</div>"
+        for position, text in enumerate(texts)
+    ]
     shown = html.escape(texts[start])
     control = (
         '<label style="display:block;max-width:680px">'
@@ -87,3 +93,20 @@ def slider(
     widget = f'<div class="book-slider">{"".join(frames)}{control}</div>'
     setting = f"{label}: {texts[start]}"
     publish(name, caption, alt, still, summary, tolerance, widget, setting)
+
+
+def _words(figure: Figure) -> list[str]:
+    """List the titles, notes and legend entries, but no bare numbers."""
+    found, legends = [figure.get_suptitle()], list(figure.legends)
+    for axes in figure.axes:
+        found += [axes.get_title(side) for side in ("left", "center", "right")]
+        found += [note.get_text() for note in axes.texts]
+        legends += filter(None, [axes.get_legend()])
+    found += [entry.get_text() for legend in legends for entry in legend.get_texts()]
+    return [text for text in dict.fromkeys(found) if any(map(str.isalpha, text))]
+
+
+def _reading(words: list[str]) -> str:
+    text = html.escape(" · ".join(words))
+    text = re.sub(r"\$([^$]+)\$", r'<span class="math">\\(\1\\)</span>', text)
+    return f'<p class="reading">{text}</p>' if text else ""

@@ -44,7 +44,9 @@ class Chapter:
     @property
     def needs_download(self) -> list[str]:
         """The measured files that the chapter reads."""
-        return self.stored.metadata.get(METADATA_KEY, {}).get("needs_download", [])
+        names = self.stored.metadata.get(METADATA_KEY, {}).get("needs_download", [])
+        # In a copy of the book that version 1.0 wrote, true stands for its one file.
+        return ["henan_aao_2020.csv"] if names is True else names
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:

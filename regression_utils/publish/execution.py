@@ -6,13 +6,12 @@ import os
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
 from tqdm import tqdm
 
 from regression_utils.locations import BOOK_DATA_VARIABLE, PACKAGE
@@ -31,8 +30,9 @@ def run_chapters(book: Book, chapters: list[Chapter]) -> None:
     """Give each chapter the outputs of a run on the present code and data."""
     surroundings = _surroundings(book)
     waiting = []
+    problems = _download_problems(chapters)
     for chapter in chapters:
-        if chapter.needs_download and (reason := _download_problem(chapter)):
+        if reason := next(filter(None, map(problems.get, chapter.needs_download)), ""):
             chapter.not_rerun = reason
             continue
         code = [cell.source for cell in code_cells(chapter.stored)]
@@ -56,7 +56,7 @@ def _run_all(book: Book, jobs: list[tuple[Chapter, str]]) -> None:
     progress = tqdm(total=cells, unit="cell", leave=False, disable=None)
     stopped = threading.Event()
 
-    def after_cell(_: NotebookNode) -> None:
+    def after_cell() -> None:
         progress.update()
         if stopped.is_set():
             raise BuildError("Stopped.")
@@ -68,7 +68,7 @@ def _run_all(book: Book, jobs: list[tuple[Chapter, str]]) -> None:
             name=chapter.name,
             cwd=chapter.path.parent,
             environment=ONE_THREAD | {BOOK_DATA_VARIABLE: str(book.root / "data")},
-            on_cell=after_cell,
+            after_cell=after_cell,
         )
         seconds = time.perf_counter() - start
         results: list[Any] = [
@@ -81,8 +81,12 @@ def _run_all(book: Book, jobs: list[tuple[Chapter, str]]) -> None:
 
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_KERNELS))
     try:
-        for finished in as_completed([pool.submit(run, *job) for job in jobs]):
-            finished.result()
+        running = {pool.submit(run, *job) for job in jobs}
+        while running:
+            # On Windows, Ctrl-C is heard only between waits.
+            finished, running = wait(running, 0.2, FIRST_COMPLETED)
+            for one in finished:
+                one.result()
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)
@@ -102,12 +106,18 @@ def _surroundings(book: Book) -> str:
     return digest.hexdigest()
 
 
-def _download_problem(chapter: Chapter) -> str:
+def _download_problems(chapters: list[Chapter]) -> dict[str, str]:
+    """Fetch the measured files at once, so that being offline costs one timeout."""
+    names = sorted({name for chapter in chapters for name in chapter.needs_download})
+    with ThreadPoolExecutor(len(names) or 1) as pool:
+        return dict(zip(names, pool.map(_download_problem, names), strict=True))
+
+
+def _download_problem(name: str) -> str:
     from regression_utils.datasets import DataUnavailableError, measured_file
 
     try:
-        for name in chapter.needs_download:
-            measured_file(name)
+        measured_file(name)
     except DataUnavailableError as error:
         return str(error)
     return ""

@@ -9,12 +9,14 @@ from nbformat import NotebookNode
 
 from regression_utils.conventions import CAPTION_START, PLOT_TAG, PROSE_TAG
 from regression_utils.publish.chapter import Chapter, details
+from regression_utils.publish.cross_references import label
 from regression_utils.publish.folds import Passage, passages, words
 from regression_utils.publish.refresh import tidy
 
 _EQUATION = re.compile(
     r"\$\$\s*((?:(?!\$\$).)*?\\tag\{([\w.]+)\}[^$]*?)\s*\$\$", re.DOTALL
 )
+_EXERCISE = re.compile(r"^### Exercise (\d+\.\d+)")
 _HANDBOOK_MARK = re.compile(r"<!-- handbook: (.*?) -->")
 _NOTEBOOK_LINK = re.compile(r"(\]\([\w./-]+)\.ipynb(?=[#)])")
 _TABLE = re.compile(r"\|.*\n\| ([-:| ]+) \|(\n\|.*)*")
@@ -105,19 +107,21 @@ class Page:
     def _figure(self, output: NotebookNode, caption: str) -> str:
         path = self._save(details(output)["figure"], output.data["image/png"])
         key = self.chapter.key
-        number = f"{int(key)}.{len(self.images)}" if key.isdigit() else len(self.images)
+        number = (f"{int(key)}." if key.isdigit() else "") + str(len(self.images))
+        target = _target("figure", number)
         caption = f"**Figure {number}.** {caption.removeprefix(CAPTION_START)}"
         setting, widget = details(output)["slider"], output.data.get("text/html")
         if setting and widget and not self.for_print:
             opening = _directive("{raw} html", f"<figure>{widget}<figcaption>")
             closing = _directive("{raw} html", "</figcaption></figure>")
-            return f"{opening}\n\n{caption}\n\n{closing}"
+            whole = f"{opening}\n\n{caption}\n\n{closing}"
+            return target + _directive("{container} with-slider", whole)
         if setting:
             caption += f" This is one position of a slider. {setting}."
         alt = json.dumps(output.data["text/plain"], ensure_ascii=False)
         width = "92%" if self.for_print else "680px"
         options = f":alt: {alt}\n:width: {width}"
-        return _directive(f"{{figure}} {path}", f"{options}\n\n{caption}")
+        return target + _directive(f"{{figure}} {path}", f"{options}\n\n{caption}")
 
 
 def link_pages(text: str) -> str:
@@ -130,13 +134,19 @@ def _markdown(text: str) -> str:
         # Sphinx would wrap it in an environment in which LaTeX forbids a tag.
         latex = re.sub(r"\n\s*\n", "\n", match[1])
         body = f":nowrap:\n\n\\begin{{equation*}}\n{latex}\n\\end{{equation*}}"
-        return f"\n\n{_directive('{math}', body)}\n\n"
+        return f"\n\n{_target('equation', match[2])}{_directive('{math}', body)}\n\n"
 
     def targets(match: re.Match[str]) -> str:
         items = match[1].replace(",", " ").split()
         return "\n" + "".join(f"\n(handbook-{item})=" for item in items) + "\n"
 
+    text = _EXERCISE.sub(lambda match: _target("exercise", match[1]) + match[0], text)
     return _HANDBOOK_MARK.sub(targets, _EQUATION.sub(equation, text))
+
+
+def _target(kind: str, number: str) -> str:
+    """Label what follows, if its number has a chapter's in it and so is unique."""
+    return f"({label(kind, number)})=\n" if "." in number else ""
 
 
 def _printed_table(text: str) -> str:

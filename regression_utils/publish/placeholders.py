@@ -2,6 +2,7 @@
 
 ``{{ value 10 slope }}`` becomes what chapter 10 passed to ``record("slope", ...)``.
 ``{{ place 02 eq-5 }}`` becomes a link to chapter 2's ``<!-- handbook: eq-5 -->``.
+``<!-- offer: archives -->`` becomes links to files that only a built site has.
 """
 
 import re
@@ -11,6 +12,7 @@ from regression_utils.publish.errors import BuildError
 from regression_utils.publish.page import Page
 
 _PLACEHOLDER = re.compile(r"\{\{ (value|place) (\S+) (\S+) \}\}")
+_OFFER = re.compile(r"<!-- offer: (\S+) -->|\{\{ (pdf) \}\}")
 _NEXT_NUMBER = {
     "eq": (r"\\tag\{([\w.]+)\}", "Equation"),
     "fig": (r"\*\*Figure ([\d.]+)\.\*\*", "Figure"),
@@ -35,6 +37,11 @@ def fill(text: str, name: str, pages: list[Page]) -> str:
         return found
 
     return _PLACEHOLDER.sub(replacement, text)
+
+
+def fill_offers(text: str, offers: dict[str, str]) -> str:
+    """Put in each offer that this build can make, and drop the others."""
+    return _OFFER.sub(lambda match: offers.get(match[1] or match[2], ""), text)
 
 
 def _value(page: Page, item: str) -> str | None:

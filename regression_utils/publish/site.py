@@ -9,14 +9,22 @@ from filelock import FileLock, Timeout
 from regression_utils.publish.book import Book
 from regression_utils.publish.chapter import Chapter
 from regression_utils.publish.checks import changed_figures, faults
+from regression_utils.publish.downloads import archives
 from regression_utils.publish.errors import BuildError
+from regression_utils.publish.example import EXAMPLE_NAME, example_page, example_run
 from regression_utils.publish.execution import run_chapters
+from regression_utils.publish.mirror import contents, mirror
 from regression_utils.publish.page import Page
 from regression_utils.publish.pdf import write_pdf
-from regression_utils.publish.staging import run_jupyter_book, sources
+from regression_utils.publish.typesetting import run_jupyter_book, sources
 
 # The part of MathJax that the pages load; the whole of it is ten times the size.
 _MATHJAX_PARTS = ["input/tex/extensions", "output/chtml/fonts/woff-v2"]
+_EXAMPLE_LINK = f'See <a href="../{EXAMPLE_NAME}.html">a finished report</a>.'
+_ARCHIVE_LINKS = (
+    "Download {{download}}`the book as a zip </downloads/{0}>` or "
+    "{{download}}`the package as a wheel </downloads/{1}>`."
+)
 
 
 def build(book: Book, *, strict: bool = False, pdf: bool = False) -> None:
@@ -25,14 +33,15 @@ def build(book: Book, *, strict: bool = False, pdf: bool = False) -> None:
     try:
         with FileLock(book.output / "lock", timeout=0):
             chapters = [Chapter.read(path) for path in book.notebooks()]
-            run_chapters(book, chapters)
+            examples = [example_run(book)] if _offers_example(book) else []
+            run_chapters(book, [*chapters, *examples])
             _check(chapters, strict)
             try:
                 printed = write_pdf(book, chapters) if pdf else None
             except BuildError:
-                _write_site(book, chapters, None)
+                _write_site(book, chapters, examples, None)
                 raise
-            _write_site(book, chapters, printed)
+            _write_site(book, chapters, examples, printed)
     except Timeout as error:
         raise BuildError("Another build of this book is running.") from error
 
@@ -49,23 +58,32 @@ def _check(chapters: list[Chapter], strict: bool) -> None:
         print(f"Note: {problem}")
 
 
-def _write_site(book: Book, chapters: list[Chapter], pdf: Path | None) -> None:
+def _offers_example(book: Book) -> bool:
+    pages = (book.root / "book").glob("*.md")
+    return any(f"offer: {EXAMPLE_NAME}" in page.read_text("utf-8") for page in pages)
+
+
+def _write_site(
+    book: Book, chapters: list[Chapter], examples: list[Chapter], pdf: Path | None
+) -> None:
     print("Writing the pages.", flush=True)
+    downloads, offers = archives(book), {EXAMPLE_NAME: _EXAMPLE_LINK}
+    if downloads:
+        offers["archives"] = _ARCHIVE_LINKS.format(*downloads)
+    if pdf:
+        downloads[pdf.name] = pdf.read_bytes()
+        offers["pdf"] = f"{{download}}`The whole book as a PDF </downloads/{pdf.name}>`"
     workshop = book.output / "for-screen"
-    files = sources(book, [Page(chapter) for chapter in chapters], pdf)
+    files = sources(book, [Page(chapter) for chapter in chapters], offers)
+    files |= {Path("downloads", name): file for name, file in downloads.items()}
     site = run_jupyter_book(workshop, files, "html")
     _add_mathjax(site / "_static" / "mathjax")
-    (site / ".nojekyll").touch()
-    figures = book.output / "figures"
-    shutil.rmtree(figures, ignore_errors=True)
-    if (workshop / "source" / "figures").is_dir():
-        shutil.copytree(workshop / "source" / "figures", figures)
-    published, retired = book.output / "html", workshop / "retired"
-    shutil.rmtree(retired, ignore_errors=True)
-    if published.exists():
-        published.rename(retired)
-    site.rename(published)
-    shutil.rmtree(retired, ignore_errors=True)
+    for example in examples:
+        (site / f"{EXAMPLE_NAME}.html").write_bytes(example_page(example))
+    mirror(contents(workshop / "source" / "figures"), book.output / "figures")
+    published = book.output / "html"
+    mirror(contents(site), published)
+    (published / ".nojekyll").touch()
     print(f"The site is at {published / 'index.html'}")
 
 

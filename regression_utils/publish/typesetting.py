@@ -12,28 +12,21 @@ from sphinx.util.console import nocolor
 
 from regression_utils.publish.book import Book, files_under
 from regression_utils.publish.errors import BuildError
+from regression_utils.publish.mirror import mirror
 from regression_utils.publish.page import Page, link_pages
-from regression_utils.publish.placeholders import fill
+from regression_utils.publish.placeholders import fill, fill_offers
 from regression_utils.publish.refresh import tidy
 
 
-def sources(
-    book: Book, pages: list[Page], pdf: Path | None = None
-) -> dict[Path, bytes]:
-    """Return the files that Jupyter Book reads, by relative path.
-
-    ``{{ pdf }}`` in a page offers the `pdf`, if there is one.
-    """
-    files, offer = {}, ""
-    if pdf:
-        files[Path("downloads", pdf.name)] = pdf.read_bytes()
-        offer = f"{{download}}`The whole book as a PDF </downloads/{pdf.name}>`"
+def sources(book: Book, pages: list[Page], offers: dict[str, str]) -> dict[Path, bytes]:
+    """Return the files that Jupyter Book reads, by relative path."""
+    files = {}
     for name in ("_config.yml", "_toc.yml", "book", "notebooks"):
         for path in files_under(book.root / name):
             relative = path.relative_to(book.root)
             if path.suffix == ".md":
                 text = fill(path.read_text("utf-8"), relative.as_posix(), pages)
-                files[relative] = link_pages(text).replace("{{ pdf }}", offer).encode()
+                files[relative] = link_pages(fill_offers(text, offers)).encode()
             elif path.suffix != ".ipynb":
                 files[relative] = path.read_bytes()
     for page in pages:
@@ -57,7 +50,7 @@ def run_jupyter_book(workshop: Path, files: dict[Path, bytes], builder: str) -> 
         shutil.rmtree(workshop, ignore_errors=True)
     succeeded.unlink(missing_ok=True)
     source, result = workshop / "source", workshop / "_build" / builder
-    _mirror(files, source)
+    mirror(files, source)
     shutil.rmtree(result, ignore_errors=True)
     options = ["--builder", builder, "--path-output", str(workshop)]
     strictness = ["--warningiserror", "--keep-going", "--quiet"]
@@ -74,14 +67,3 @@ def run_jupyter_book(workshop: Path, files: dict[Path, bytes], builder: str) -> 
         raise BuildError(f"The pages have faults:\n{warnings or error}") from error
     succeeded.touch()
     return result
-
-
-def _mirror(files: dict[Path, bytes], folder: Path) -> None:
-    for path in files_under(folder):
-        if path.relative_to(folder) not in files:
-            path.unlink()
-    for relative, content in files.items():
-        path = folder / relative
-        if not path.is_file() or path.read_bytes() != content:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
