@@ -55,7 +55,9 @@ sphinx:
       use_download_button: false
       use_fullscreen_button: false
     autodoc_typehints: none
-    napoleon_use_ivar: true
+    # Set as parameters are, which also suits several names on one line.
+    napoleon_custom_sections: [[Attributes, params_style]]
+    autodoc_member_order: bysource
     strip_signature_backslash: true  # Or coef_ is shown as coef.
     latex_use_xindy: false
     latex_additional_files: [book/print.sty]

@@ -14,7 +14,7 @@ from regression_utils.publish.execution import ONE_THREAD
 def report_absent(resource, reason):
     """Skip a test for want of something, or fail it where that is promised."""
     required = os.environ.get("REGRESSION_UTILS_REQUIRE", "").split(",")
-    (pytest.fail if resource in required else pytest.skip)(reason)
+    (pytest.fail if {resource, "all"} & set(required) else pytest.skip)(reason)
 
 
 def third_party_file(resource, variable, name):

@@ -14,6 +14,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import sysconfig
 from contextlib import closing
 from pathlib import Path
 
@@ -32,6 +33,9 @@ path = os.path.relpath(pathlib.Path(sys.prefix).parent, folder)
 (folder / "regression_utils.pth").write_text(path)
 """
 
+# The Pythons for which the lock has wheels.
+OLDEST, NEWEST = (3, 11), (3, 15)
+
 PARALLEL_PYTEST = ["pytest", "--numprocesses=auto", "--maxprocesses=8"]
 NOTEBOOKS = ["--nbval-current-env", "notebooks", "book"]
 CHECKS = [
@@ -49,6 +53,7 @@ def set_up() -> None:
     digest = hashlib.sha256(LOCK.read_bytes()).hexdigest()
     if is_current(digest):
         return
+    check_python()
     # Two set-ups at once would ruin each other. SQLite's is the one lock in the
     # standard library that works everywhere and ends with its process.
     (ROOT / "_build").mkdir(exist_ok=True)
@@ -57,6 +62,20 @@ def set_up() -> None:
         turn.execute("BEGIN EXCLUSIVE")
         if not is_current(digest):
             install(digest)
+
+
+def check_python() -> None:
+    ordinary = (
+        sys.implementation.name == "cpython"
+        and sys.maxsize > 2**32
+        and not sysconfig.get_config_var("Py_GIL_DISABLED")
+    )
+    if not (ordinary and OLDEST <= sys.version_info[:2] <= NEWEST):
+        wanted = " to ".join(f"{major}.{minor}" for major, minor in (OLDEST, NEWEST))
+        sys.exit(
+            f"The book needs the ordinary 64-bit Python {wanted}, from python.org; "
+            f"this is {sys.version.split()[0]}, at {sys.executable}."
+        )
 
 
 def is_current(digest: str) -> bool:
@@ -90,9 +109,7 @@ def test() -> int:
     return 0
 
 
-def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file is the first to run)
-        sys.exit("The book needs Python 3.11 or later.")
+def main(arguments: "list[str]") -> int:  # Quoted, so that an old Python gets this far.
     if "--help" in arguments and arguments[0] in ("--help", "test"):
         print(__doc__)
         return 0

@@ -11,6 +11,7 @@ from regression_utils.locations import BOOK, BOOK_DATA_VARIABLE
 from regression_utils.plant.columns import CONCENTRATIONS
 from regression_utils.sources import SOURCES
 
+#: The folder of the data files that ship with the book.
 DATA = Path(os.environ.get(BOOK_DATA_VARIABLE, BOOK / "data"))
 SIMULATED_PLANT = DATA / "simulated_plant.csv"
 
@@ -49,6 +50,7 @@ def load_simulated_plant() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from regression_utils import load_simulated_plant
     >>> load_simulated_plant().shape
     (7876, 17)
     """
@@ -188,6 +190,7 @@ def load_galton() -> pd.DataFrame:
 
     Examples
     --------
+    >>> from regression_utils.datasets import load_galton
     >>> len(load_galton().query("gender == 'male'"))
     481
     """

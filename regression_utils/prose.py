@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import display
 
 from regression_utils.conventions import METADATA_KEY
@@ -76,6 +77,7 @@ def literal(text: object) -> str:
 
     Examples
     --------
+    >>> from regression_utils.prose import literal
     >>> print(literal("<b>$5"))
     &#60;b&#62;\\$5
     """
@@ -107,5 +109,8 @@ def _with_minus_signs(text: str) -> str:
 
 
 def _show_markdown(text: str, **details: Any) -> None:
+    if not get_ipython():  # Code from a page, copied into a script.
+        print(text)
+        return
     metadata = {METADATA_KEY: details} if details else {}
     display({"text/markdown": text}, metadata=metadata, raw=True)

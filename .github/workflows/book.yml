@@ -13,8 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     env:
-      # The NIST files are not fetched here, so their tests skip.
-      REGRESSION_UTILS_REQUIRE: measured,browser,axe,pdf
+      # Tests that need a third party's file skip without it, so that its loss stops nothing.
+      REGRESSION_UTILS_REQUIRE: browser,firefox,axe,pdf
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -26,15 +26,32 @@ jobs:
         run: |
           bash .ci/install
           python run.py
-      - name: Download the measured files
+      # Not --strict, which refuses a chapter whose file has gone. The tests check the rest.
+      - run: python run.py build --pdf
+      - name: Give the tests the files that the build downloaded
         run: |
-          folder=$(.venv/bin/python -c "from regression_utils.datasets import SOURCES, measured_file; print([measured_file(name) for name in SOURCES][0].parent)")
+          folder=$(.venv/bin/python -c "import pooch; print(pooch.os_cache('regression_utils'))")
           echo "REGRESSION_UTILS_DATA=$folder" >> "$GITHUB_ENV"
-      - run: python run.py build --strict --pdf
       # Before the tests, whose own build has no PDF. It is published only if they pass.
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html
+      - run: python run.py test
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+        python: ["3.11", "3.15"]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python run.py study --out report
       - run: python run.py test
 
   publish:

@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Self
 
+#: The six inputs that describe the sewage.
 INFLUENT_INPUTS = ["toc_in", "tn_in", "tp_in", "cod_in", "nh4_in", "ss_in"]
+#: The three inputs that describe the operation.
 OPERATING_INPUTS = ["do", "orp", "mlss"]
+#: The handbook's nine inputs.
 INPUTS = INFLUENT_INPUTS + OPERATING_INPUTS
+#: The three removal efficiencies, in percent.
 REMOVALS = ["re_nh4", "re_tn", "re_tp"]
 
 #: The influent and effluent columns from which each removal is computed.
@@ -120,6 +124,7 @@ def label(column: str) -> str:
 
     Examples
     --------
+    >>> from regression_utils.plant.columns import label
     >>> label("re_tn")
     'TN removal (%)'
     """

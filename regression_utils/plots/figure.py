@@ -5,6 +5,7 @@ import html
 import io
 import re
 
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -22,7 +23,7 @@ TOLERANCE = 1e-4
 def show(
     figure: Figure, name: str, *, caption: str, alt: str, tolerance: float = TOLERANCE
 ) -> None:
-    """Show a figure in a notebook.
+    """Show a figure in a notebook. In a script, use ``figure.savefig``.
 
     Parameters
     ----------
@@ -39,7 +40,15 @@ def show(
         strict build calls the figure changed. Raise it only for a figure that
         shows rounding error, which differs between processors.
     """
-    publish(name, caption, alt, png(figure), summarize(figure), tolerance)
+    if can_show(name):
+        publish(name, caption, alt, png(figure), summarize(figure), tolerance)
+
+
+def can_show(name: str) -> bool:
+    """Whether this is a notebook. A script is told how to see its figure."""
+    if not get_ipython():
+        print(f'Outside a notebook, save the figure: figure.savefig("{name}.png")')
+    return bool(get_ipython())
 
 
 def png(figure: Figure, dots_per_inch: int = DOTS_PER_INCH) -> str:

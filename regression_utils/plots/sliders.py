@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from regression_utils.plots.figure import TOLERANCE, image_tag, png, publish
+from regression_utils.plots.figure import TOLERANCE, can_show, image_tag, png, publish
 from regression_utils.plots.summary import summarize
 
 _FRAME_DOTS_PER_INCH = 130
@@ -56,6 +56,9 @@ def slider(
     values = list(values)
     if not 0 <= start < len(values):
         raise ValueError(f"start must be a position among the {len(values)} values.")
+    if not can_show(name):
+        draw(values[start])
+        return
     texts = [value_format.format(value) for value in values]
     tags, words, summary, layout = {}, {}, [], None
     for position in [start, *(one for one in range(len(values)) if one != start)]:

@@ -56,7 +56,8 @@ def subplots(
 
     Examples
     --------
-    >>> figure, (left, right) = subplots(1, 2, sharey=True)
+    >>> from regression_utils import plots
+    >>> figure, (left, right) = plots.subplots(1, 2, sharey=True)
     >>> len(figure.axes)
     2
     """
