@@ -15,6 +15,7 @@ from regression_utils import prose
 @pytest.fixture
 def shown(monkeypatch):
     texts = []
+    monkeypatch.setattr(prose, "get_ipython", object)
     monkeypatch.setattr(
         prose, "display", lambda data, **_: texts.append(data["text/markdown"])
     )

@@ -6,12 +6,17 @@ import shutil
 import threading
 
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
 from regression_utils.locations import BOOK
+from regression_utils.publish.book import Book
 
 SITE = BOOK / "_build" / "html"
-BROWSERS = ["chromium", "google-chrome", "chromium-browser"]
+COMMANDS = {
+    "browser": ["chromium", "google-chrome", "chromium-browser"],
+    "firefox": ["firefox-esr", "firefox"],
+}
 NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -27,6 +32,8 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
 
 
 def pytest_generate_tests(metafunc):
+    if "notebook" in metafunc.fixturenames:
+        metafunc.parametrize("notebook", Book(BOOK).notebooks(), ids=lambda n: n.stem)
     if "name" in metafunc.fixturenames:
         pages = [
             f"{folder}/{path.stem}.html"
@@ -44,6 +51,18 @@ def site():
 
 
 @pytest.fixture(scope="session")
+def article(site):
+    """Give the text of a built page, named by its path or by its notebook's."""
+
+    @functools.cache
+    def parse(name):
+        page = site / (BOOK / name).relative_to(BOOK).with_suffix(".html")
+        return BeautifulSoup(page.read_text("utf-8"), "html.parser").article
+
+    return parse
+
+
+@pytest.fixture(scope="session")
 def address(site):
     handler = functools.partial(QuietHandler, directory=site.parent)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -53,12 +72,28 @@ def address(site):
 
 
 @pytest.fixture(scope="session")
-def browser(absent):
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not path:
-        absent("browser", "Chromium is not on the PATH")
+def launch(absent):
+    """Give an installed browser, by the name of its resource."""
+
+    @functools.cache
+    def start(resource):
+        path = next(filter(None, map(shutil.which, COMMANDS[resource])), None)
+        if not path:
+            absent(resource, f"{COMMANDS[resource][0]} is not on the PATH")
+        if resource == "firefox":
+            return playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path
+            )
+        return playwright.chromium.launch(executable_path=path, args=NO_CALLS_HOME)
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=NO_CALLS_HOME)
+        yield start
+
+
+@pytest.fixture
+def browser(launch, request):
+    """Chromium, unless the test names another by an indirect parameter."""
+    return launch(getattr(request, "param", "browser"))
 
 
 @pytest.fixture
@@ -77,7 +112,7 @@ def visit(browser, address):
         tab.on("pageerror", lambda error: problems.append(f"script error: {error}"))
         tab.on("response", lambda one: one.status >= 400 and problems.append(one.url))
         tab.goto(address + name)
-        tab.evaluate("window.MathJax?.startup?.promise")
+        tab.evaluate("typeof typeset === 'undefined' || typeset.then(() => null)")
         return tab
 
     yield open_page

@@ -9,11 +9,12 @@ from bs4 import BeautifulSoup
 from regression_utils.locations import BOOK
 from regression_utils.publish.book import Book
 from regression_utils.publish.chapter import Chapter, code_cells
-from regression_utils.publish.checks import changed_figures
+from regression_utils.publish.checks import changed_figures, faults
 from regression_utils.publish.execution import run_chapters
 from regression_utils.publish.pdf import PDF_NAME
 
 NOTEBOOKS = Book(BOOK).notebooks()
+MENTION = r"(Equation|Figure|Exercise)s? (\d+)\.(\d+)"
 CHAPTERS = [path for path in NOTEBOOKS if path.parent.name == "notebooks"]
 
 
@@ -58,7 +59,6 @@ def test_a_chapter_is_complete_and_numbered_in_order(site, path):
         assert found == [f"{number}.{n + 1}" for n in range(len(found))]
     assert len(figures) == len(article.select("figure")) >= 5
     assert len(exercises) == len(article.select("details.solution")) >= 4
-    assert set(re.findall(rf"Equation ({number}\.\d+)", text)) <= set(equations)
 
     download = nbformat.read(page.parent / article.select_one("a.download")["href"], 4)
     assert [cell.source for cell in code_cells(download)] == [
@@ -66,13 +66,24 @@ def test_a_chapter_is_complete_and_numbered_in_order(site, path):
     ]
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_figures_plot_what_they_did_when_stored(site, path, request):
-    chapter = Chapter.read(path)
+def test_claims_hold_and_figures_plot_what_they_did_when_stored(
+    site, notebook, measured
+):
+    chapter = Chapter.read(notebook)
     for name in chapter.needs_download:
-        request.getfixturevalue("measured")(name)
+        measured(name)
     run_chapters(Book(BOOK), [chapter])  # The build has just run it, so this is quick.
-    assert not list(changed_figures(chapter))
+    assert not [*faults(chapter), *changed_figures(chapter)]
+
+
+def test_each_equation_figure_and_exercise_named_is_a_link(article, name):
+    for text in article(name).find_all(string=re.compile(MENTION)):
+        if not text.find_parent(["h3", "pre", "code"]) and text.parent.name != "strong":
+            link = text.find_parent("a")
+            assert link, text
+            kind, chapter, number = re.search(MENTION, text).groups()
+            anchor = f"{kind.lower()}-{chapter}-{number}"
+            assert re.search(f"#({anchor}|handbook-.*)$", link["href"])
 
 
 def test_the_book_has_ten_sliders(site):

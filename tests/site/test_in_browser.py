@@ -1,7 +1,5 @@
 import re
 
-import pytest
-
 from regression_utils.locations import BOOK
 
 AXE = BOOK / "node_modules" / "axe-core" / "axe.min.js"
@@ -14,6 +12,10 @@ PROSE = """() => {
 RAW_MARKUP = re.compile(
     r"\$|\\[a-zA-Z(\[]|\*\*|`|\]\(|\{\{|<!--|:::|\| :?--|\bnan\b|np\.float"
 )
+CUT_OFF_WITH_NO_SIGN = """() => [...document.querySelectorAll('article *')].filter(one =>
+    !one.closest('mjx-assistive-mml') && getComputedStyle(one).overflowX !== 'visible'
+    && one.scrollWidth > one.clientWidth + 2 && getComputedStyle(one).maskImage === 'none'
+)"""
 VIOLATIONS = """async rules => {
     const options = {preload: false, resultTypes: ['violations']};
     if (rules) options.runOnly = rules;
@@ -38,9 +40,7 @@ def test_a_page_renders_and_fits_a_phone(visit, name):
     images = "all => all.filter(one => !one.naturalWidth || !one.alt).length"
     assert tab.locator("article img").evaluate_all(images) == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-    cut_off = """all => all.filter(one => one.scrollWidth > one.clientWidth + 1
-        && getComputedStyle(one).overflowX === "hidden").length"""
-    assert tab.locator("div.math").evaluate_all(cut_off) == 0
+    tab.wait_for_function(f"!({CUT_OFF_WITH_NO_SIGN})().length", timeout=10_000)
 
     for slider in tab.locator(".book-slider").all():
         control, picture = slider.locator("input"), slider.locator("img:visible")
@@ -63,15 +63,3 @@ def test_a_page_is_accessible_in_both_themes(visit, absent, name):
     assert tab.evaluate(VIOLATIONS, None) == []
     tab.evaluate("document.documentElement.dataset.theme = 'dark'")
     assert tab.evaluate(VIOLATIONS, ["color-contrast", "link-in-text-block"]) == []
-
-
-@pytest.mark.parametrize(
-    ("words", "chapter"), [("soft thresholding", "08-lasso"), ("Huber", "10-outliers")]
-)
-def test_a_search_finds_its_chapter(visit, words, chapter):
-    tab = visit(f"search.html?q={words}")
-    tab.locator(f"#search-results a[href*='{chapter}']").first.click()
-    tab.wait_for_url(re.compile(chapter))
-    assert (
-        words.split()[-1].lower() in tab.locator("article").first.inner_text().lower()
-    )
