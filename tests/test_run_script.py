@@ -5,6 +5,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from regression_utils.locations import BOOK
 
 
@@ -35,3 +37,18 @@ def test_set_up_is_repaired_done_once_and_works_from_any_folder(tmp_path):
     (root / "requirements.lock").write_text("--no-such-option")
     assert "set-up failed" in run().stderr
     assert not (root / ".venv" / "installed-lock").exists()
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    ["version_info = (3, 10, 9)", "version_info = (3, 16, 0)", "maxsize = 2**31 - 1"],
+)
+def test_a_python_that_cannot_work_is_refused_before_any_set_up(tmp_path, disguise):
+    shutil.copy(BOOK / "run.py", tmp_path)
+    (tmp_path / "requirements.lock").write_text("")
+    code = f"import run, sys; sys.{disguise}; run.main(['build'])"
+    command = [sys.executable, "-c", code]
+    refusal = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    (line,) = refusal.stderr.splitlines()
+    assert "64-bit Python 3.11 to 3.15" in line
+    assert not (tmp_path / ".venv").exists()

@@ -25,10 +25,15 @@ function wordsOn(article, query) {
 
 function snippet(html, query, anchor) {
   const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-  const target = anchor && article.querySelector(`[id="${anchor.slice(1)}"]`);
+  const target = article.querySelector(`[id="${anchor.slice(1)}"]`);
+  const words = wordsOn(article, query);
   const passage = target
     ? (target.matches("dt") ? target.nextElementSibling : target).querySelector("p")
-    : bestPassage(article, wordsOn(article, query));
+    : bestPassage(article, words);
+  if (passage?.matches("pre")) {
+    const matches = (line) => words.some((word) => line.toLowerCase().includes(word));
+    passage.textContent = passage.textContent.split("\n").find(matches);
+  }
   const shown = add("p", "context");
   for (const part of passage?.childNodes ?? []) {
     const formula = part.matches?.(".math") && add("span", "math");

@@ -17,6 +17,7 @@ _ON_INPUT = (
     "const box = this.closest('.book-slider');"
     "box.querySelectorAll('.frame').forEach((frame, position) => {"
     "frame.hidden = position != this.value;"
+    "box.querySelectorAll('.reading')[position].hidden = frame.hidden;"
     "if (frame.hidden) return;"
     "box.querySelector('output').textContent = frame.dataset.value;"
     "this.setAttribute('aria-valuetext', frame.dataset.value);});"
@@ -77,12 +78,13 @@ def slider(
         tags[position] = image_tag(image, f"{label}: {texts[position]}. {alt}")
         words[position] = _words(figure)
     fixed = set(words[start]).intersection(*words.values())
-    frames = [
-        f'<div class="frame" data-value="{html.escape(text)}"'
-        f"{'' if position == start else ' hidden'}>{tags[position]}"
-        f"{_reading([one for one in words[position] if one not in fixed])}</div>"
-        for position, text in enumerate(texts)
-    ]
+    frames = readings = ""
+    for position, text in enumerate(texts):
+        hidden = "" if position == start else " hidden"
+        value = f'data-value="{html.escape(text)}"'
+        frames += f'<div class="frame" {value}{hidden}>{tags[position]}</div>'
+        reading = _as_html([one for one in words[position] if one not in fixed])
+        readings += f'<p class="reading"{hidden}>{reading}</p>'
     shown = html.escape(texts[start])
     control = (
         '<label style="display:block;max-width:680px">'
@@ -93,7 +95,7 @@ def slider(
         'data-lm-suppress-shortcuts="true" '  # Else JupyterLab takes the arrow keys.
         f'oninput="{html.escape(_ON_INPUT)}"></label>'
     )
-    widget = f'<div class="book-slider">{"".join(frames)}{control}</div>'
+    widget = f'<div class="book-slider">{frames}{control}{readings}</div>'
     setting = f"{label}: {texts[start]}"
     publish(name, caption, alt, still, summary, tolerance, widget, setting)
 
@@ -109,7 +111,6 @@ def _words(figure: Figure) -> list[str]:
     return [text for text in dict.fromkeys(found) if any(map(str.isalpha, text))]
 
 
-def _reading(words: list[str]) -> str:
+def _as_html(words: list[str]) -> str:
     text = html.escape(" · ".join(words))
-    text = re.sub(r"\$([^$]+)\$", r'<span class="math">\\(\1\\)</span>', text)
-    return f'<p class="reading">{text}</p>' if text else ""
+    return re.sub(r"\$([^$]+)\$", r'<span class="math">\\(\1\\)</span>', text)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from regression_utils.locations import BOOK, PACKAGE
@@ -78,7 +80,9 @@ def original(tmp_path_factory):
     files = {
         "data/bod.csv": "days,demand\n1,8\n2,11\n3,19\n",
         "_toc.yml": "format: jb-book\nroot: book/intro\nchapters:\n"
-        "- file: notebooks/01-first\n- file: notebooks/02-second\n",
+        "- file: notebooks/01-first\n- file: notebooks/02-second\n"
+        "- file: book/concordance\n",
+        "book/concordance.md": "# Concordance\n\n<!-- offer: archives -->\n",
         "book/intro.md": "# Front\n\nSee {{ place 01 eq-1 }}: {{ value 01 mean }}.\n",
     }
     first = [
@@ -91,10 +95,14 @@ def original(tmp_path_factory):
         new_code_cell(PROSE, metadata={"tags": ["prose"]}),
         new_markdown_cell("#### Solution\n\nFolded words."),
         new_markdown_cell("## After"),
+        new_markdown_cell("#### Going deeper: Why $y$\n\nA proof."),
+        new_markdown_cell("#### In the handbook\n\nA comparison."),
+        new_markdown_cell("---\nIn the open."),
     ]
     second = [
         new_markdown_cell("# 2. Second\n\nSee [the method](01-first.ipynb#method)."),
         new_code_cell("print(6 * 7)"),
+        new_markdown_cell("Equations 1.1 and 9.9, Figure 1.1, `Figure 1.1`."),
     ]
     for name, cells in ((FIRST, first), (SECOND, second)):
         files[name] = nbformat.writes(new_notebook(cells=cells))
@@ -123,12 +131,41 @@ def test_the_page_has_its_parts(original):
     ):
         assert part in page
     assert "demand is positive" not in page
-    folded = page[page.rindex("<details") : page.rindex("</details>")]
-    assert "Folded words" in folded
-    assert "After" not in folded
+    article = BeautifulSoup(page, "html.parser").article
+    solution, deeper, handbook = article.select("details.fold")
+    assert "Folded words" in solution.text
+    assert "Going deeper: Why" in deeper.summary.text
+    assert "A proof" in deeper.text
+    assert handbook.a["href"] == "../book/concordance.html"
+    for text in ("After", "In the open."):
+        assert not article.find(string=text).find_parent("details")
+    assert not article.select("hr, h4")
     assert "Equation 1.1" in original.page("book/intro")
     assert (original.root / "_build/figures/01-demand.png").is_file()
     assert original.text(FIRST).count("iVBOR") == 1  # The picture, once.
+
+
+def test_numbers_that_the_book_has_become_links(original):
+    article = BeautifulSoup(original.page("notebooks/02-second"), "html.parser").article
+    paragraph = article.select("p")[-1]
+    assert paragraph.text == "Equations 1.1 and 9.9, Figure 1.1, Figure 1.1."
+    assert {link.text: link["href"] for link in paragraph.select("a")} == {
+        "Equations 1.1": "01-first.html#equation-1-1",
+        "Figure 1.1": "01-first.html#figure-1-1",
+    }
+
+
+def test_a_stored_picture_is_rewritten_only_when_it_looks_different(book):
+    def picture():
+        return re.search('iVBOR[^"]*', book.text(FIRST))[0]
+
+    before = picture()
+    book.edit("regression_utils/plots/figure.py", '"png")', '"png", compress_level=1)')
+    book.run("refresh", "01")
+    assert picture() == before
+    book.edit(FIRST, "[1, 2, 3], demand", "[1, 2, 3], demand, color='red'")
+    book.run("refresh", "01")
+    assert picture() != before
 
 
 def test_an_unchanged_book_passes_nbval(book):

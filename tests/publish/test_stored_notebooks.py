@@ -1,4 +1,4 @@
-"""The book's notebooks as they are stored, which is how GitHub and JupyterLab show them."""
+"""The book's notebooks as stored, which is how GitHub and JupyterLab show them."""
 
 import ast
 import re

@@ -1,4 +1,8 @@
+import io
 import re
+
+import numpy as np
+from PIL import Image
 
 from regression_utils.locations import BOOK
 
@@ -12,10 +16,11 @@ PROSE = """() => {
 RAW_MARKUP = re.compile(
     r"\$|\\[a-zA-Z(\[]|\*\*|`|\]\(|\{\{|<!--|:::|\| :?--|\bnan\b|np\.float"
 )
-CUT_OFF_WITH_NO_SIGN = """() => [...document.querySelectorAll('article *')].filter(one =>
-    !one.closest('mjx-assistive-mml') && getComputedStyle(one).overflowX !== 'visible'
-    && one.scrollWidth > one.clientWidth + 2 && getComputedStyle(one).maskImage === 'none'
-)"""
+CUT_OFF_WITH_NO_SIGN = """() => [...document.querySelectorAll('article *')]
+    .filter(one => one.clientWidth && one.scrollWidth > one.clientWidth + 2)
+    .filter(one => !one.closest('mjx-assistive-mml'))
+    .map(one => getComputedStyle(one))
+    .filter(style => style.overflowX !== 'visible' && style.maskImage === 'none')"""
 VIOLATIONS = """async rules => {
     const options = {preload: false, resultTypes: ['violations']};
     if (rules) options.runOnly = rules;
@@ -63,3 +68,17 @@ def test_a_page_is_accessible_in_both_themes(visit, absent, name):
     assert tab.evaluate(VIOLATIONS, None) == []
     tab.evaluate("document.documentElement.dataset.theme = 'dark'")
     assert tab.evaluate(VIOLATIONS, ["color-contrast", "link-in-text-block"]) == []
+
+
+def test_each_transpose_sign_has_its_bar(visit):
+    tab = visit("notebooks/08-lasso.html")
+    tab.evaluate(UNFOLD)
+    tab.add_style_tag(content="* { animation: none !important }")
+    signs = tab.locator("div.math .mjx-c22A4").all()
+    assert signs
+    for sign in signs:
+        sign.scroll_into_view_if_needed()
+        box = sign.bounding_box()
+        top = box | {"y": box["y"] - 3, "height": 7}
+        ink = np.array(Image.open(io.BytesIO(tab.screenshot(clip=top))).convert("L"))
+        assert (ink < 220).sum(axis=1).max() > box["width"] / 2
