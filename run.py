@@ -104,7 +104,8 @@ def test() -> int:
     for check in CHECKS:
         print(f"\n== {' '.join(check)}", flush=True)
         command = [str(PYTHON), "-m", *check]
-        if status := subprocess.call(command, cwd=ROOT, env=no_download | os.environ):
+        status = subprocess.call(command, cwd=ROOT, env=no_download | os.environ)
+        if status:
             return status
     return 0
 
