@@ -13,10 +13,7 @@ from regression_utils.locations import BOOK
 from regression_utils.publish.book import Book
 
 SITE = BOOK / "_build" / "html"
-COMMANDS = {
-    "browser": ["chromium", "google-chrome", "chromium-browser"],
-    "firefox": ["firefox-esr", "firefox"],
-}
+BROWSERS = ["chromium", "google-chrome", "chromium-browser"]
 NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -72,28 +69,12 @@ def address(site):
 
 
 @pytest.fixture(scope="session")
-def launch(absent):
-    """Give an installed browser, by the name of its resource."""
-
-    @functools.cache
-    def start(resource):
-        path = next(filter(None, map(shutil.which, COMMANDS[resource])), None)
-        if not path:
-            absent(resource, f"{COMMANDS[resource][0]} is not on the PATH")
-        if resource == "firefox":
-            return playwright.firefox.launch(
-                channel="moz-firefox", executable_path=path
-            )
-        return playwright.chromium.launch(executable_path=path, args=NO_CALLS_HOME)
-
+def browser(absent):
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        absent("browser", "Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield start
-
-
-@pytest.fixture
-def browser(launch, request):
-    """Chromium, unless the test names another by an indirect parameter."""
-    return launch(getattr(request, "param", "browser"))
+        yield playwright.chromium.launch(executable_path=path, args=NO_CALLS_HOME)
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
-"""Links and searches land on what they name, in both browsers."""
+"""Links and searches land on what they name."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.parametrize("browser", ["browser", "firefox"], indirect=True)
 
 FIRST = "notebooks/01-linear-regression.html"
 

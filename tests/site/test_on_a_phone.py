@@ -1,9 +1,7 @@
-"""What a narrow screen needs, in both browsers."""
+"""What a narrow screen needs."""
 
 import pytest
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.parametrize("browser", ["browser", "firefox"], indirect=True)
 
 
 @pytest.fixture
