@@ -20,7 +20,7 @@ from regression_utils.publish.typesetting import run_jupyter_book, sources
 
 # The part of MathJax that the pages load; the whole of it is ten times the size.
 _MATHJAX_PARTS = ["input/tex/extensions", "output/chtml/fonts/woff-v2"]
-_EXAMPLE_LINK = f'See <a href="../{EXAMPLE_NAME}.html">a finished report</a>.'
+_EXAMPLE_LINK = f'See <a href="../{EXAMPLE_NAME}.html">an example of the report</a>.'
 _ARCHIVE_LINKS = (
     "Download {{download}}`the book as a zip </downloads/{0}>` or "
     "{{download}}`the package as a wheel </downloads/{1}>`."

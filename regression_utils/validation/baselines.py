@@ -144,6 +144,9 @@ def baseline_predictions(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> from regression_utils.validation.baselines import baseline_predictions
     >>> table = pd.DataFrame({"level": np.arange(12.0)})
     >>> baseline_predictions(table, "level")["last value"].tolist()[-3:]
     [8.0, 9.0, 10.0]

@@ -25,6 +25,8 @@ class RecentErrors:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from regression_utils.validation.intervals import RecentErrors
     >>> recent = RecentErrors(np.arange(-49.0, 50.0), known=[99], window=99)
     >>> recent.bounds(0.9).tolist()
     [[-45.0, 45.0]]

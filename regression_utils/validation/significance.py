@@ -33,6 +33,8 @@ def loss_test(errors: ArrayLike, rival_errors: ArrayLike) -> LossTest:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from regression_utils.validation.significance import loss_test
     >>> noise = np.random.default_rng(0).normal(size=(2, 500))
     >>> loss_test(noise[0], 1.5 * noise[1]).p_value < 0.01
     True

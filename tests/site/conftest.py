@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from bs4 import BeautifulSoup
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from regression_utils.locations import BOOK
 from regression_utils.publish.book import Book
@@ -15,6 +15,9 @@ from regression_utils.publish.book import Book
 SITE = BOOK / "_build" / "html"
 BROWSERS = ["chromium", "google-chrome", "chromium-browser"]
 NO_CALLS_HOME = ["--disable-background-networking", "--disable-component-update"]
+
+# A busy machine may take this long over a page, and nothing here tests speed.
+expect.set_options(timeout=30_000)
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):

@@ -4,7 +4,6 @@ import ast
 import doctest
 import os
 import pydoc
-import re
 import subprocess
 import sys
 
@@ -16,6 +15,7 @@ from regression_utils.publish.chapter import Chapter, outputs
 from regression_utils.publish.kernel import run_notebook
 
 API = "book/api.html"
+MODULES = {"datasets", "plots"}
 CODE = "div.highlight-python pre"
 # This copy of the package is the one under test, wherever the script runs.
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(BOOK), "PYTHONUTF8": "1"}
@@ -54,12 +54,13 @@ def test_code_needs_nothing_from_another_fold(article, notebook, tmp_path):
 def test_the_api_page_has_every_name_that_a_chapter_takes(article, notebook):
     api = article(API)
     entries = [pydoc.locate(entry["id"]) for entry in api.select("dt.sig[id]")]
+    in_words = MODULES | {code.text for code in api.select("p code")}
     missing = []
     for node in ast.walk(ast.parse(script(article(notebook).select(CODE)))):
         if isinstance(node, ast.ImportFrom):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "plots":
-            names = [f"regression_utils.plots.{node.attr}"]
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) in MODULES:
+            names = [f"regression_utils.{ast.unparse(node)}"]
         else:
             continue
         missing += [
@@ -67,7 +68,7 @@ def test_the_api_page_has_every_name_that_a_chapter_takes(article, notebook):
             for name in names
             if name.startswith("regression_utils.")
             and not any(pydoc.locate(name) is entry for entry in entries)
-            and not api.find("code", string=re.compile(rf"\b{name[17:]}\b"))
+            and name.partition(".")[2] not in in_words
         ]
     assert not missing
 

@@ -60,3 +60,10 @@ def test_snippets_show_no_raw_tex(visit):
     tab = visit("search.html?q=alpha")
     expect(tab.locator("#search-results .context mjx-container").first).to_be_visible()
     assert "\\" not in tab.locator("#search-results").inner_text()
+
+
+def test_the_example_report_opens_from_its_link(visit):
+    tab = visit("book/your-own-plant.html")
+    tab.get_by_role("link", name="an example of the report").click()
+    expect(tab.locator("body")).to_contain_text("simulated", ignore_case=True)
+    expect(tab.locator("img").first).to_be_visible()

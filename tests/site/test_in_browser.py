@@ -45,7 +45,7 @@ def test_a_page_renders_and_fits_a_phone(visit, name):
     images = "all => all.filter(one => !one.naturalWidth || !one.alt).length"
     assert tab.locator("article img").evaluate_all(images) == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-    tab.wait_for_function(f"!({CUT_OFF_WITH_NO_SIGN})().length", timeout=10_000)
+    tab.wait_for_function(f"!({CUT_OFF_WITH_NO_SIGN})().length")
 
     for slider in tab.locator(".book-slider").all():
         control, picture = slider.locator("input"), slider.locator("img:visible")

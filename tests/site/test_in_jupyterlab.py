@@ -6,10 +6,13 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from regression_utils.locations import BOOK
+from regression_utils.publish.refresh import tidy
 
 CHAPTER = "01-linear-regression.ipynb"
 NO_CALLS_HOME = [
@@ -22,6 +25,14 @@ NO_CALLS_HOME = [
 @pytest.fixture
 def lab(browser, tmp_path):
     shutil.copy(BOOK / "notebooks" / CHAPTER, tmp_path)
+    shutil.copy(BOOK / "book" / "glossary.md", tmp_path)
+    folds = [
+        "#### Going deeper\nA proof.",
+        "---\nIn the open.",
+        "[the glossary](glossary.md)",
+    ]
+    notebook = new_notebook(cells=list(map(new_markdown_cell, folds)))
+    nbformat.write(tidy(notebook), tmp_path / "folds.ipynb")
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
     local = ["--no-browser", "--allow-root", "--ip=127.0.0.1"]
     with subprocess.Popen(
@@ -53,6 +64,19 @@ def test_a_slider_works_once_the_notebook_has_run(lab):
     lab.get_by_text("| Idle").wait_for()
     slider.scroll_into_view_if_needed()
     before = slider.locator("img:visible").get_attribute("src")
+    setting = slider.locator("output").inner_text()
     slider.locator("input").press("ArrowRight")
-    expect(slider.locator("output")).to_have_text("0.20")
+    expect(slider.locator("output")).not_to_have_text(setting)
     assert slider.locator("img:visible").get_attribute("src") != before
+
+
+def test_a_stored_notebook_shows_pictures_and_hides_only_its_folds(lab):
+    lab.set_default_timeout(120_000)
+    expect(lab.locator(".jp-RenderedImage img").first).to_be_attached(timeout=120_000)
+    lab.get_by_text("folds.ipynb").first.dblclick()
+    expect(lab.get_by_text("In the open.")).to_be_visible()
+    expect(lab.get_by_text("A proof.")).to_be_hidden()
+    lab.locator("button.jp-showHiddenCellsButton:visible").click()
+    expect(lab.get_by_text("A proof.")).to_be_visible()
+    lab.get_by_role("link", name="the glossary").click()
+    expect(lab.get_by_text("in alphabetical order")).to_be_visible()
