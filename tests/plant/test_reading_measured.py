@@ -11,14 +11,13 @@ from regression_utils.plant.reading import read_plant
 
 
 @pytest.fixture
-def find(absent):
-    def find(resource, variable, name):
-        path = Path(os.environ.get(variable, ""), name)
-        if not path.is_file():
-            absent(resource, f"{variable} names no folder that holds {name}")
-        return path
-
-    return find
+def oosterhorn(absent):
+    folder = os.environ.get("REGRESSION_UTILS_OOSTERHORN", "")
+    names = ("INF_lab", "EFF_lab", "Online_data")
+    paths = [Path(folder, f"ZAWZI_{name}.xlsx") for name in names]
+    if not all(path.is_file() for path in paths):
+        absent("oosterhorn", "REGRESSION_UTILS_OOSTERHORN names no folder of workbooks")
+    return paths
 
 
 def test_henan_runs_across_the_top(henan_path, henan_plant):
@@ -29,15 +28,15 @@ def test_henan_runs_across_the_top(henan_path, henan_plant):
     assert_allclose(table[shared], henan_plant[shared])
 
 
-def test_muscatine_passes_untouched(find):
-    path = find("measured", "REGRESSION_UTILS_DATA", "muscatine_labs.csv")
+def test_muscatine_passes_untouched(measured):
+    path = measured("muscatine_labs.csv")
     raw = pd.read_csv(path).iloc[:, 3:]
     raw["Q-influent_MGD"] *= 3785.411784
     assert_allclose(read_plant(path, targets=["Biogas"]).table, raw)
 
 
-def test_uci_passes_untouched_with_every_column_a_target(find):
-    path = find("measured", "REGRESSION_UTILS_DATA", "water-treatment.data")
+def test_uci_passes_untouched_with_every_column_a_target(measured):
+    path = measured("water-treatment.data")
     raw = pd.read_csv(path, header=None, na_values="?", index_col=0)
     raw.index = pd.to_datetime(raw.index, format="D-%d/%m/%y")
     names = [f"x{c}" for c in raw]
@@ -46,11 +45,9 @@ def test_uci_passes_untouched_with_every_column_a_target(find):
     assert_allclose(table, raw.sort_index())
 
 
-def test_oosterhorns_three_workbooks(find):
-    paths = [
-        find("oosterhorn", "REGRESSION_UTILS_OOSTERHORN", f"ZAWZI_{name}.xlsx")
-        for name in ("INF_lab", "EFF_lab", "Online_data")
-    ]
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_oosterhorns_three_workbooks(oosterhorn):
+    paths = oosterhorn
     with pytest.raises(ValueError, match="swaps day and month.*--date-order"):
         read_plant(paths[:2])
     plant = read_plant(paths, date_order="dmy")

@@ -96,6 +96,9 @@ SHAPES = {
         )
         .assign(**{"Date received": LONG.Date + pd.Timedelta("20D"), "Limit Value": 9})
     ],
+    "a permit's own sign and unit": [
+        LONG.assign(LIMIT_UNIT="ug/L", LIMIT_QUALIFIER="<=", DMR_QUALIFIER="=")
+    ],
     "a row for each side": [
         sides()[:60].drop(columns="Parameter").rename(columns={"Result": "TN"}),
         WIDE[["DO"]],
@@ -263,6 +266,11 @@ BLOCKS = {
     "50,2024-01-14,5,4800",
     "another unit": HEAD + "Date,Influent TN,Effluent TN,Flow (m3/h)\n"
     "2024-01-14,50,5,200",
+    "a wider header": "Date,Influent TN,Flow\n2024-01-13,40,2400\n2024-01-14,50,4800\n"
+    "Date,Flow,Effluent TN,Influent TN\n2024-01-13,,8,\n2024-01-14,4800,5,50",
+    "results among readings": "Date,Time,Flow,Influent TN,Effluent TN\n"
+    "2024-01-13,0:00,2000,,\n2024-01-13,8:00,2800,,\n2024-01-13,,,40,8\n"
+    "2024-01-14,0:00,4800,,\n2024-01-14,8:00,4800,,\n2024-01-14,,,50,5",
     "a row of units": HEAD + ",mg/L,ug/L,m3/h\n2024-01-14,50,5000,200",
     "own dates": "Date,Influent TN,Flow,Date,Effluent TN\n"
     "2024-01-13,40,2400,2024-01-14,5\n2024-01-14,50,4800,2024-01-13,8",
@@ -309,8 +317,10 @@ def test_a_months_sheet_with_numbered_days(read_text):
     text = f"Day,{days}\nMLSS," + ",".join(["3000"] * 29)
     with pytest.raises(ValueError, match="no month"):
         read_text(text)
-    index = read_text("February 2024\n" + text).table.index
-    assert list(index) == list(pd.date_range("2024-02-01", "2024-02-29"))
+    serials = text.replace(days, ",".join(map(str, range(45323, 45352))))
+    for each in ("February 2024\n" + text, serials):
+        index = read_text(each).table.index
+        assert list(index) == list(pd.date_range("2024-02-01", "2024-02-29"))
 
 
 def test_a_row_that_lost_a_cell_is_named(read_text):

@@ -136,9 +136,10 @@ def test_messages(read, cells, message):
 
 
 def test_two_date_columns(read):
-    cell, header = "2024-01-01;2024-01-05", "Sampled;Reported"
+    cell, header = "2024-01-01;2024-01-05", "Received;Reported"
     with pytest.raises(ValueError, match="--time"):
         read(cell, header=header)
+    assert times(read(cell, header="Sampled;Reported")) == ["2024-01-01 00:00"]
     assert times(read(cell, header=header, time="reported")) == ["2024-01-05 00:00"]
 
 

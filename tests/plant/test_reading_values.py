@@ -122,6 +122,25 @@ def test_a_column_qualifies_its_value(columns, values, below):
         assert_allclose(plant.table["do"], columns["do"])
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_value_has_its_own_flag_on_either_side(order):
+    cells = [[40, "", 9, "<"], [41, "", 5, ""]]
+    frame = pd.DataFrame(cells, columns=["tn_in", "Flag", "tn_out", "Flag"])
+    assert list(read_plant(frame.iloc[:, ::order]).below) == ["tn_out"]
+
+
+@pytest.mark.parametrize("header", ["Status", "Remarks", "Flag"])
+def test_a_word_about_the_plant_deletes_no_result(header):
+    plant = read({"tn_out": [30, 31, 32, 3], header: ["Fail", "fault", "over", "L"]})
+    assert list(plant.table["tn_out"]) == [30, 31, 32, 3]
+    assert not plant.below and not plant.above
+
+
+def test_too_numerous_to_count():
+    plant = read({"Effluent E. coli": ["TNTC", ">2400", "30"]})
+    assert_allclose(plant.above["e_coli_out"], [2400, 2400, NAN])
+
+
 SAMPLED = {
     "weekly": lambda day: day % 7 == 3,
     "weekdays": lambda day: day % 7 < 5,

@@ -25,6 +25,8 @@ def _stacked(table: Table) -> list[Table]:
     numeric = [c for c, cells in enumerate(table.cells) if cells.kind == "number"]
     worded = table.select(c for c in numeric if table.cells[c].texts is not None)
     candidates = np.flatnonzero(worded.holding("text"))
+    if not len(candidates):
+        return [table]
     candidates = candidates[~table.take(candidates).holding(*_DATA)]
     blocks, start, current = [], 0, table
     for at, row in zip(candidates, table.text_rows(candidates), strict=True):
@@ -79,6 +81,25 @@ def _side_by_side(table: Table) -> list[Table]:
         block.headers[at] = re.sub(r" \[\d+\]$|\.\d+$", "", block.headers[at])
     blocks[0].notes = [*table.notes, "Read each column under the dates to its left."]
     return blocks
+
+
+def split_untimed(table: Table) -> list[Table]:
+    """Part the rows of daily results from the rows of timed readings around them."""
+    if table.times is None or (table.times[1:] > table.times[:-1]).all():
+        return [table]
+    timed = table.times != table.times.astype("datetime64[D]")
+    filled = [cells.holding("number", "undetected") for cells in table.cells]
+    readings = [c for c, rows in enumerate(filled) if rows[timed].any()]
+    results = [c for c, rows in enumerate(filled) if c not in readings and rows.any()]
+    rows = table.select(results).holding("number", "undetected")
+    if not readings or not results or any(filled[c][rows].any() for c in readings):
+        return [table]
+    others = [c for c in range(len(filled)) if c not in results]
+    labels = [c for c in others if c not in readings]
+    return [
+        table.select(others).take(~rows),
+        table.select(sorted(results + labels)).take(rows),
+    ]
 
 
 def _date_word(header: str) -> str:

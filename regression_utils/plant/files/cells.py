@@ -33,8 +33,8 @@ _ABSENT = (
 _UNDETECTED = re.compile(_ABSENT)
 #: What laboratories write beside a number, or in a column of their own.
 _QUALIFIERS = {
-    "<": re.compile(rf"<=?|≤|lt|less than|below|uj|l|{_ABSENT}"),
-    ">": re.compile(r">=?|≥|gt|(?:greater|more) than|above|over"),
+    "<": re.compile(rf"<=?|≤|lt|less than|below|uj|{_ABSENT}"),
+    ">": re.compile(r">=?|≥|gt|(?:greater|more) than|above|over|tntc"),
     # An estimate is still the best value there is.
     "": re.compile(r"[=~≈*]|[jeb]|j[-+b]|est\.?|estimated"),
 }
@@ -107,6 +107,8 @@ def read_number(text: str) -> Number | None:
     >>> read_number("<0,05 mg/l")
     Number(values={',': 0.05}, bound='<', unit='mg/l')
     """
+    if _PLAIN.fullmatch(text):
+        return _number(text.removeprefix("-"), -1 if text[0] == "-" else 1, "", "")
     if re.fullmatch(r"\([\d.,]+\)", text):
         text = "-" + text[1:-1]
     parts = _PARTS.fullmatch(text) if len(text) < 60 else None
@@ -126,7 +128,10 @@ def read_number(text: str) -> Number | None:
     # A letter against the digits, as in B12, makes a name.
     if None in bounds or re.match(r"[a-z]-?\d", text):
         return None
-    bound = max(bound or "" for bound in bounds)
+    return _number(digits, sign, max(bound or "" for bound in bounds), unit)
+
+
+def _number(digits: str, sign: int, bound: str, unit: str) -> Number | None:
     values = {
         mark: sign * float(digits.translate(_TO_PYTHON[mark]))
         for mark, pattern in _NUMBERS.items()
@@ -145,7 +150,7 @@ def kind_of(cell: str) -> str:
         return "blank"
     if read_number(text):
         return "number"
-    if _UNDETECTED.fullmatch(text):
+    if _UNDETECTED.fullmatch(text) or text == "tntc":
         return "undetected"
     if _CLOCK_CELL.fullmatch(text):
         return "clock"

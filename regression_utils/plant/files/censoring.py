@@ -21,6 +21,9 @@ def settle_limits(column: Series, account: Account) -> tuple[np.ndarray | None, 
             marks[at], zeros = BELOW, int(at.sum())
     if not marks.any():
         return None, None
+    if (countless := (marks == ABOVE) & np.isnan(values)).any() and (values > 0).any():
+        # "Too numerous to count" is more than any that was counted.
+        values[countless] = np.nanmax(values)
     below, above = marks == BELOW, (marks == ABOVE) & ~np.isnan(values)
     is_trace = column.has_detection_limit
     unknown = below & (~(values > 0) if is_trace else np.isnan(values))

@@ -212,7 +212,15 @@ class _TextFile:
             if column.kind == "date":
                 has_data &= column.holding("date")
                 numeric = [other for other in numeric if other != c]
-        whole = has_data & (lengths > numeric[-1])
+        # A later header may have fewer names or more.
+        is_header = table.select(numeric).holding("text") & ~table.holding(
+            "number", "date"
+        )
+        names = pd.Series(lengths).where(is_header & (lengths > 1)).ffill()
+        first = max(c + 1 for c, header in enumerate(table.headers) if header)
+        whole = has_data & (
+            lengths >= np.minimum(names.fillna(first).to_numpy(), numeric[-1] + 1)
+        )
         short = np.flatnonzero(has_data & ~whole)
         if not len(short) or not whole.any():
             return

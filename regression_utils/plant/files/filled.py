@@ -117,13 +117,13 @@ def _interpolated(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Return a mask of the points on straight lines that meet at sharp corners."""
     none = np.zeros(len(values), bool)
     middle = slice(max(0, len(values) - _WINDOW) // 2, (len(values) + _WINDOW) // 2)
-    bends, rounding = _bends(values[middle], times[middle]), _rounding(values[middle])
-    if (bends <= rounding[1:-1]).mean() < 0.15:
+    # This spares a noisy record the rest.
+    slight = np.abs(np.diff(values[middle])).mean() / 10
+    if (_bends(values[middle], times[middle]) <= slight).mean() < 0.15:
         return none
-    if len(values) > _WINDOW:
-        if not _interpolated(values[middle], times[middle]).any():
-            return none
-        bends, rounding = _bends(values, times), _rounding(values)
+    if len(values) > _WINDOW and not _interpolated(values[middle], times[middle]).any():
+        return none
+    bends, rounding = _bends(values, times), _rounding(values)
     bends = np.r_[np.inf, bends / rounding[1:-1], np.inf]
     corners = np.flatnonzero(bends > 1)[1:-1]
     if (sampled := _schedule(corners, len(values))) is not None:

@@ -36,7 +36,7 @@ def tables_from_rows(rows: Iterable[Row], title: str, options: Options) -> list[
         check_size(columns=len(filled))
         turned = list(zip_longest(days, *(grid[r] for r in filled), fillvalue=""))
         for table in _table(turned[:HEAD_ROWS], iter(turned[HEAD_ROWS:]), options):
-            table.headers[0] = "Date"
+            table.headers[0], table.units[0] = "Date", ""
             table.notes = [
                 "The days run across the top, so each column was read as a row; row "
                 "numbers below count the file's columns."
@@ -62,12 +62,18 @@ def runs_across(head: list[list[str]]) -> bool:
 def _first_day(row: list[str]) -> int:
     """Return where a row's days start, or 0 if it is no row of days."""
     for c in range(1, min(len(row) - 1, 8)):
-        if row[c : c + 28] == _DAYS_OF_A_MONTH:
+        if row[c : c + 28] == _DAYS_OF_A_MONTH or _counts_days(row[c : c + 10]):
             return c
         if kind_of(row[c]) == "date":
             kinds = [kind_of(cell) for cell in row[c : c + 40] if cell]
             return c if kinds.count("date") > max(1, 0.6 * len(kinds)) else 0
     return 0
+
+
+def _counts_days(cells: list[str]) -> bool:
+    """Return whether cells are ten days in a row, as a spreadsheet numbers them."""
+    first = int(cells[0]) if re.fullmatch(r"[3-5]\d{4}", cells[0]) else 0
+    return bool(first) and cells == [str(first + day) for day in range(10)]
 
 
 def _days(row: list[str], titles: list[str]) -> list[str]:

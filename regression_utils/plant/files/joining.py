@@ -31,7 +31,8 @@ def stacked(columns: list[Series], options: Options, account: Account) -> list[S
     result = [column for column in result if _has_values(column, account)]
     taken: dict[str, Series] = {}
     # A laboratory's results keep the plain name, beside a probe's readings.
-    for column in sorted(result, key=lambda c: len(result) > 1 and _is_fine(c.keys)):
+    clash = len({column.name for column in result}) < len(result)
+    for column in sorted(result, key=lambda column: clash and _is_fine(column.keys)):
         if first := taken.get(column.name):
             if _is_fine(column.keys) and not _is_fine(first.keys):
                 column.name = f"online_{column.name}"
@@ -61,7 +62,7 @@ def _is_fine(keys: np.ndarray) -> bool:
     return _step(keys) <= DAY / 2
 
 
-def _is_dateless(keys: np.ndarray) -> bool:
+def _is_date_only(keys: np.ndarray) -> bool:
     return bool((keys % DAY < SECOND).all())
 
 
@@ -72,7 +73,7 @@ def _continues(group: list[Series], column: Series) -> bool:
     for other in group:
         overlap = other.keys[0] <= column.keys[-1] and column.keys[0] <= other.keys[-1]
         coarse, fine = sorted((other.keys, column.keys), key=_is_fine)
-        is_probe = _is_fine(fine) and _is_dateless(coarse) and len(coarse) > 1
+        is_probe = _is_fine(fine) and _is_date_only(coarse) and len(coarse) > 1
         if other.keys is column.keys or (overlap and is_probe):
             return False
     return True
@@ -193,55 +194,44 @@ def joined(columns: list[Series], account: Account) -> list[Series]:
 def _paired(columns: list[Series], account: Account) -> list[Series]:
     """Move samples and readings that belong together to the same times."""
     fine = [column for column in columns if _is_fine(column.keys)]
-    daily = [c for c in columns if not _is_fine(c.keys) and _is_dateless(c.keys)]
     if not fine:
         times = np.unique(np.concatenate([c.keys // SECOND for c in columns]))
         if len(np.unique(times // (DAY // SECOND))) == len(times):
             return columns
         account.note("Paired samples of the same day, whatever their clock times.")
-        return [_moved(column, column.keys // DAY * DAY) for column in columns]
-    has_target = any(column.is_target for column in columns)
-    if (
-        any(c.is_outcome for c in daily)
-        and not any(c.is_target for c in fine)
-        and (
-            not has_target
-            or any(c.is_target for c in daily)
-            or not any(c.is_outcome for c in fine)
-        )
-    ):
+        return [_by_day(column) for column in columns]
+    has_daily_results = any(c.is_outcome and _is_date_only(c.keys) for c in columns)
+    if has_daily_results and not any(column.is_target for column in fine):
         account.note(
             "Paired each day's results with that day's mean of "
             f"{listed(column.header for column in fine)}."
         )
-        return [
-            _daily_mean(c) if _is_fine(c.keys) else _moved(c, c.keys // DAY * DAY)
-            for c in columns
-        ]
+        return [_by_day(column) for column in columns]
     grid = min((column.keys for column in fine), key=_step)
-    step, result = _step(grid), []
-    for column in columns:
-        keys = column.keys
-        if any(column is each for each in daily):
-            # A day's result is not known before the day ends.
-            near = grid[np.maximum(grid.searchsorted(keys // DAY * DAY + DAY) - 1, 0)]
-            close = near // DAY == keys // DAY
-            account.note(f"Put {quoted(column.header)} at each day's last reading.")
-        else:
-            # A result meets the readings before it, and a reading those after it.
-            before = grid.searchsorted(keys, "right") - 1
-            at = before if column.is_outcome else grid.searchsorted(keys)
-            near = grid[np.clip(at, 0, len(grid) - 1)]
-            close = np.abs(near - keys) < step
-            if (close & (near != keys)).any():
-                account.note(
-                    f"Moved {quoted(column.header)} to the times of the other readings."
-                )
-        is_moved = (close & (near != keys)).any()
-        result.append(
-            _moved(column, np.where(close, near, keys)) if is_moved else column
+    result = [_onto(grid, column) for column in columns]
+    if moved := [a.header for a, b in zip(columns, result, strict=True) if a is not b]:
+        account.note(
+            f"Moved {listed(moved)} to the times of the most frequent readings; a "
+            "value with only a date stands at that day's last."
         )
     return result
+
+
+def _onto(grid: np.ndarray, column: Series) -> Series:
+    """Move values to the grid's nearest times at which they tell of no future."""
+    keys = column.keys
+    if _is_date_only(keys):
+        near = grid[np.maximum(grid.searchsorted(keys // DAY * DAY + DAY) - 1, 0)]
+        close = near // DAY == keys // DAY
+    else:
+        # A result meets the readings before it, and a reading the results after it.
+        before = grid.searchsorted(keys, "right") - 1
+        at = before if column.is_outcome else grid.searchsorted(keys)
+        near = grid[np.clip(at, 0, len(grid) - 1)]
+        close = (at >= 0) & (at < len(grid)) & (np.abs(near - keys) < _step(grid))
+    if not (close & (near != keys)).any():
+        return column
+    return _moved(column, np.where(close, near, keys))
 
 
 def _moved(column: Series, times: np.ndarray) -> Series:
@@ -249,7 +239,10 @@ def _moved(column: Series, times: np.ndarray) -> Series:
     return column.take(order, keys_of(times[order] // SECOND * SECOND))
 
 
-def _daily_mean(column: Series) -> Series:
+def _by_day(column: Series) -> Series:
+    """Return samples under their dates, or the daily means of readings."""
+    if not _is_fine(column.keys):
+        return _moved(column, column.keys // DAY * DAY)
     means = pd.Series(column.values).groupby(column.keys // DAY * DAY).mean()
     values, marks = means.to_numpy(copy=True), np.zeros(len(means), np.int8)
     return replace(column, values=values, marks=marks, keys=means.index.to_numpy())

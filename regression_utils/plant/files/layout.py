@@ -60,6 +60,18 @@ def find_layout(
         names = _given_header(options, rows[first:])
         return Layout(names, [""] * width, first, missing_words, [])
     last = len(rows) - holds_data[::-1].index(True)
+    # A header below rows of dated numbers is that of a second block.
+    dated = [
+        r
+        for r in range(1, last)
+        if len(data[r]) > 1
+        and not words[r]
+        and {"date", "number"} <= set(map(kind_of, rows[r][:9]))
+    ]
+    later = []
+    if dated and any(len(names) > 1 for names in words[: dated[0]]):
+        later = [r for r in range(dated[0], last) if len(words[r]) > 1 and not data[r]]
+        last = min([last, *later])
     fullest = max(range(last), key=lambda r: len(words[r]))
     skip = next((r for r in range(fullest + 1, last) if holds_data[r]), 0)
     if not skip or not words[fullest] or sum(holds_data[:fullest]) > 20:
@@ -95,7 +107,7 @@ def find_layout(
             notes.append(f"Read row {r + 1} as units.")
         elif any(rows[r]):
             notes.append(f"Skipped row {r + 1}, which holds no numbers.")
-    headers = numbered(headers[: len(head[top])])
+    headers = numbered(headers[: max(len(head[r]) for r in [top, *later])])
     return Layout(headers, units, skip, missing_words, notes)
 
 

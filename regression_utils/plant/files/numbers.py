@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regression_utils.plant.errors import InputError
-from regression_utils.plant.files.cells import kind_of, read_number, tidy
+from regression_utils.plant.files.cells import bound_of, kind_of, read_number, tidy
 from regression_utils.plant.files.naming import Heading
 from regression_utils.plant.files.options import Account
 from regression_utils.plant.files.series import ABOVE, BELOW, Series
@@ -57,7 +57,7 @@ def parse(cells: Cells, decimal: str) -> Parsed:
         elif text in ("true", "false"):
             values[code] = text == "true"
         elif (kind := kind_of(cell)) == "undetected":
-            marks[code] = BELOW
+            marks[code] = MARKS[bound_of(text) or "<"]
         elif text:
             has_digits = kind != "blank" and re.search(r"\d", text)
             oddities["unreadable" if has_digits else "word"].append(code)

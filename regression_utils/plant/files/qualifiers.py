@@ -25,10 +25,13 @@ _HEADERS = {
 _FILLER = (
     r"\b(?:result|value|measure|data|lab|dmr|code|cd|text|label|notation|desc|\d)\b"
 )
-_BAD = re.compile(
-    r"(?:bad|invalid|rejected|fault|faulty|error|fail(?:ed|ure)?|void)\b.{0,25}"
-    r"|r|comm\w* fail\w*|not valid|i/o timeout|offline|no data|missing"
-)
+#: What discards a value, by the words of the header. A "fault" in a remark may be the
+#: plant's, and an upset is a result.
+_BAD = {
+    "": r"bad|invalid|rejected|not valid|void",
+    "qual|flag": "r",
+    "quality|q[ac]": r"(bad|fault|error|fail|comm|offline|no data|missing|i/o).*",
+}
 _YES, _NO = ("y", "yes", "true", "1"), ("n", "no", "false", "0")
 
 
@@ -50,13 +53,17 @@ def find_qualifiers(table: Table) -> dict[int, Qualifier]:
                 continue
             rest = words.replace(word[0], " ", 1)
             others = [header_words(h) * (h != header) for h in table.headers]
-            owners = find_headers(others, " ".join(rest.split()))
+            owners = (
+                find_headers(others, " ".join(rest.split())) if rest.strip() else []
+            )
             rest = re.sub(rf"{_FILLER}|\b(?:{pattern})\b", "", rest).strip()
             is_generic = not rest or rest == "determinand"
             if (owners or is_generic) and _can_be(kind, word[0], cells):
                 found[c] = Qualifier(kind, owners[0] if len(owners) == 1 else None)
                 break
-        if c not in found and cells.texts is not None and cells.sample:
+        # A regulator gives the permit's limit a sign and a unit of its own.
+        is_open = c not in found and not re.search("limit|permit|standard", words)
+        if is_open and cells.texts is not None and cells.sample:
             texts = {tidy(cell) for cell in cells.sample}
             if texts & {"<", ">", "<=", ">="} and None not in map(bound_of, texts):
                 found[c] = Qualifier("flag", None)
@@ -66,6 +73,8 @@ def find_qualifiers(table: Table) -> dict[int, Qualifier]:
 
 
 def _can_be(kind: str, word: str, cells: Cells) -> bool:
+    if not cells.sample:
+        return True
     if kind == "unit":
         return cells.kind == "text" and any(
             is_unit(c) or "/" in c for c in cells.sample
@@ -73,6 +82,8 @@ def _can_be(kind: str, word: str, cells: Cells) -> bool:
     if kind == "limit":
         return cells.kind == "number"
     texts = {tidy(cell) for cell in cells.sample}
+    if word == "status" and cells.kind == "text":
+        return any(_mark(text, word, np.array([])) for text in cells.distinct[1])
     if word == "operator":
         return None not in map(bound_of, texts)
     if cells.kind == "number" and any(re.search(r"\d", text) for text in texts):
@@ -105,6 +116,12 @@ def apply_qualifiers(
     ):
         cells, header = table.cells[c], table.headers[c]
         account.left_out[header or f"column {c + 1}"] = "it qualifies another column"
+        alike = [at for at, each in qualifiers.items() if each == (kind, None)]
+        if owner is None and len(alike) > 1 and parsed:
+            # Each value has its own, and all stand on the same side.
+            step = 1 if all(at + 1 in parsed for at in alike) else -1
+            is_either = all(at - 1 in parsed for at in alike) and step == 1
+            owner = None if is_either else c + step
         columns = {owner: parsed[owner]} if owner in parsed else parsed
         if not columns:
             continue
@@ -149,9 +166,13 @@ def _mark(label: str, header: str, labels: np.ndarray) -> int:
         return answer[1] * (text in answer[0])
     # Historians give a good reading the OPC quality 192, and a bad one under 64.
     is_bad_code = text.isdecimal() and int(text) < 64 and "192" in labels
-    if is_bad_code or _BAD.fullmatch(text):
+    if is_bad_code or any(
+        re.search(under, tidy(header)) and re.fullmatch(bad, text)
+        for under, bad in _BAD.items()
+    ):
         return VOID
-    return MARKS[bound_of(text) or ""]
+    # Alone, these compare a result with its permit.
+    return 0 if text in ("above", "over", "below") else MARKS[bound_of(text) or ""]
 
 
 def _owners(c: int, columns: dict[int, Parsed], rows: np.ndarray) -> list[int]:

@@ -9,7 +9,7 @@ import pandas as pd
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import MONTH, SUMMARY, kind_of, tidy
 from regression_utils.plant.files.dates import names_a_month
-from regression_utils.plant.files.headers import header_words
+from regression_utils.plant.files.headers import header_words, split_unit
 from regression_utils.plant.files.options import Account, Options
 from regression_utils.plant.files.selection import STATISTIC
 from regression_utils.plant.files.sequence import (
@@ -68,7 +68,7 @@ def _dropped(rows: np.ndarray | list[int], what: str) -> str:
 
 def _is_summary(text: str) -> bool:
     """Tell "Monthly total" from a remark such as "max flow reached"."""
-    text = tidy(text)
+    text = tidy(split_unit(text)[0]) if "(" in text else tidy(text)
     if len(text) > 40 or not SUMMARY.search(text) or "limit" in text:
         return False
     return not re.sub(_PERIOD, "", SUMMARY.sub("", text))

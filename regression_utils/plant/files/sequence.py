@@ -70,6 +70,9 @@ def with_closing_midnights(times: np.ndarray) -> tuple[np.ndarray, list[str]]:
         & (midnight - times[at - 1] <= 3 * np.median(steps[on]))
         & (following > midnight)
     )
+    if times[-1] in times[:-1] and not closes[at < len(times) - 1].any():
+        # That day has had its 0:00, so its last row is one without a clock time.
+        closes[:] = False
     if not closes.any():
         return times, []
     times = times.copy()

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
-from regression_utils.plant.files.blocks import split_blocks
+from regression_utils.plant.files.blocks import split_blocks, split_untimed
 from regression_utils.plant.files.dates import UnsettledOrder
 from regression_utils.plant.files.delimited import read_delimited
 from regression_utils.plant.files.frames import read_frame
@@ -67,6 +67,7 @@ def read_tables(
                 records.append(record.select(range(len(record.cells) - record.unread)))
                 for header in filter(None, record.headers[len(records[-1].cells) :]):
                     account.left_out[header] = "it describes the measurements"
+    records = [part for record in records for part in split_untimed(record)]
     return _without(records, set(later), account)
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.files.cells import kind_of
+from regression_utils.plant.files.cells import kind_of, tidy
 
 CHUNK_CELLS = 1_000_000
 _SAMPLE = 40
@@ -92,10 +92,9 @@ class Cells:
         """Return the cells as text, in one spelling for each, whatever its case."""
         codes, texts = pd.factorize(self.as_text())
         first: dict[str, str] = {}
-        spaced = [" ".join(text.split()) for text in texts]
-        return np.array([first.setdefault(t.casefold(), t) for t in spaced], object)[
-            codes
-        ]
+        spaced = [" ".join(text.replace("\0", "").split()) for text in texts]
+        labels = [first.setdefault(tidy(text).rstrip("."), text) for text in spaced]
+        return np.array(labels, object)[codes]
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
         """Return a mask of the texts that pass a test."""

@@ -28,7 +28,7 @@ _CLOCK_HEADER = "time|hour|hr|time of day|zeit|uhrzeit|hora|heure|时间"
 _SAMPLED = (
     r"(?:date |time )?(?:sampl\w+|collect\w+|activity start|monitoring period end)"
     r"(?: sample| collection)? ?(?:date|time|date ?time)(?: time)?"
-    r"|(?:date|time) (?:sampled|collected)"
+    r"|(?:date|time) (?:sampled|collected)|sampled|collected"
 )
 _HALVES = {"am": 0, "pm": 12, "a.m.": 0, "p.m.": 12, "上午": 0, "下午": 12}
 
@@ -115,6 +115,11 @@ def read_times(cells: dict[str, Cells], options: Options) -> Reading:
     else:
         fields = [part for part in cells if part not in ("clock", "half")]
         parts = {part: _as_numbers(cells[part].as_text()) for part in fields}
+        if cells["month"].kind == "text":
+            names = pd.Series(cells["month"].labels()).str[:3]
+            parts["month"] = pd.to_datetime(
+                names, format="%b", errors="coerce"
+            ).dt.month
         stamps = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
         times, notes, order = stamps.to_numpy("datetime64[us]"), [], None
     if "clock" in cells:

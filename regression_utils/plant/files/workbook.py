@@ -21,6 +21,7 @@ from regression_utils.plant.files.wording import counted, listed, quoted
 SHEET_OPTION = "--sheet NAME (in Python, sheet=)"
 _CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>', re.DOTALL)
 _EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_REPEATS = re.compile(rb'table:number-(?:rows|columns)-repeated="\d{4,}"')
 #: A few cells beyond this many empty rows or columns are no part of a table.
 _MOST_STRAYS, _FAR_ROWS, _FAR_COLUMNS = 5, 1000, 100
 
@@ -105,13 +106,17 @@ def _without_strays(content: io.BytesIO) -> tuple[io.BytesIO, list[str]]:
                 if width >= MAX_COLUMNS or 10 * width * height > part.file_size:
                     pruned[part.filename], cells = _pruned(archive.read(part))
                     strays += cells
-        if not strays:
+        if "content.xml" in archive.namelist():
+            # An .ods file reaches a far cell by repeating an empty row or cell.
+            pruned["content.xml"] = _REPEATS.sub(b"", archive.read("content.xml"))
+        elif not strays:
             return content, []
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as smaller:
             for name in archive.namelist():
                 smaller.writestr(name, pruned.get(name) or archive.read(name))
-    return copy, [f"Ignored cells far from any table: {listed(strays, quote=False)}."]
+    note = f"Ignored cells far from any table: {listed(strays, quote=False)}."
+    return copy, [note] * bool(strays)
 
 
 def _pruned(sheet: bytes) -> tuple[bytes, list[str]]:
