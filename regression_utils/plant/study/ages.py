@@ -8,7 +8,6 @@ import pandas as pd
 from regression_utils.plant.study.estimates import Estimates
 from regression_utils.plant.study.intervals import is_covered
 from regression_utils.plant.study.predictor import Predictor
-from regression_utils.validation.history import DAY
 
 _HOURS, _OTHER_UNITS = (1, 4, 24, 168), (1, 2, 4, 7, 14)
 
@@ -17,8 +16,7 @@ def by_age(predictor: Predictor, rows: np.ndarray) -> pd.DataFrame:
     """Return the RMSE with and without inputs, from one result's age to never."""
     target, unit = predictor.target, predictor.inputs.unit
     step = target.history.step
-    is_hourly = target.clock.dated and unit < DAY / 2
-    ladder = unit * np.array(_HOURS if is_hourly else _OTHER_UNITS)
+    ladder = unit * np.array(_HOURS if predictor.inputs.is_hourly else _OTHER_UNITS)
     ladder = np.r_[step, ladder[ladder > 1.5 * step]]
     # Every age is scored on the same rows, so the first must know a result that old.
     room = target.clock.ticks[rows[0]] - target.clock.ticks[target.measured[0]]

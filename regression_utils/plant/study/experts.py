@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_utils.plant.study.features import Features
-from regression_utils.plant.study.sums import Sums
+from regression_utils.plant.study.sums import SPENT, Fit, Sums
 
 #: The smoothed result, the last one and a slower mean lead the history columns.
 _CORE = 3
@@ -28,10 +28,9 @@ _CORE_HEAD_START, _COST_OF_RANK = 4.0, 1.5
 
 @dataclass(frozen=True)
 class Expert:
-    """One model's slopes and residual variance, for each training set."""
+    """One model's fits, and what kind of model it is."""
 
-    slopes: np.ndarray
-    variance: np.ndarray
+    fit: Fit
     scale: int
     uses_inputs: bool
 
@@ -41,7 +40,7 @@ def fit_experts(sums: Sums, features: Features) -> Iterator[Expert]:
     for scale in range(len(features.history)):
         for columns, penalties, uses_inputs in _designs(sums, features, scale):
             for fit in sums.ridge(columns, features.width + scale, penalties):
-                yield Expert(*fit, scale, uses_inputs)
+                yield Expert(fit, scale, uses_inputs)
 
 
 def _designs(
@@ -52,9 +51,7 @@ def _designs(
     parts = [len(core), len(rest), len(features.clock)]
     on_base = np.repeat([_ON_CORE, _ON_HISTORY, _ON_CLOCK], parts)
     on_core = on_base[: len(core)]
-    no_clock = np.repeat([_ON_CORE, _ON_HISTORY, _LEFT_OUT], parts)
-    yield core, [on_core], False
-    yield base, [no_clock, on_base, on_base / 16], False
+    yield base, [on_core, on_base[: sum(parts[:2])], on_base, on_base / 16], False
 
     given, free = np.split(base, [min(1, len(core))])
     costs = np.where(np.isin(free, core), -_CORE_HEAD_START, 0)
@@ -87,10 +84,7 @@ def _sparse(
     places, squared_t, left = sums.forward(given, candidates, costs, response, steps)
     # James and Stein's rule: a slope keeps 1 − 1/t² of itself.
     shrinking = sums.counts[:, None] * left / np.maximum(squared_t - 1, 1e-9)
-    shrinking[left < 1e-6] = _LEFT_OUT
+    shrinking[left < SPENT] = _LEFT_OUT
     on_given = np.ones((len(places), len(given)))
-    penalties = [
-        np.hstack([on_given, np.where(np.arange(steps) < size, shrinking, _LEFT_OUT)])
-        for size in sizes
-    ]
+    penalties = [np.hstack([on_given, shrinking[:, :size]]) for size in sizes]
     return np.hstack([np.tile(given, (len(places), 1)), candidates[places]]), penalties

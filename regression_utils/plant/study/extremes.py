@@ -20,6 +20,7 @@ class Range:
     low: np.ndarray
     median: np.ndarray
     high: np.ndarray
+    #: How many values it rests on; the dry days of a rain gauge count as one.
     count: np.ndarray
 
     @classmethod
@@ -99,4 +100,5 @@ def wild_values(table: pd.DataFrame) -> pd.DataFrame:
 def _summary(values: np.ndarray) -> tuple[float, float, float, float]:
     ordered = np.sort(values[:: 1 + len(values) // _MOST_SORTED])
     outer = min(1 + len(ordered) // 200, (len(ordered) - 1) // 2)
-    return ordered[outer], ordered[len(ordered) // 2], ordered[-1 - outer], len(values)
+    median = ordered[len(ordered) // 2]
+    return ordered[outer], median, ordered[-1 - outer], 1 + np.sum(ordered != median)

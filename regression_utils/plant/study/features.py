@@ -10,9 +10,10 @@ from regression_utils.plant.study.series import Series
 from regression_utils.plant.study.terms import Inputs, Term, clock_terms
 from regression_utils.validation.history import History
 
-#: With many inputs, each gets fewer forms.
-_INPUT_COLUMNS = 260
+#: With many inputs, each gets fewer forms. Hourly rows have more delays to try.
+_DAILY_COLUMNS, _HOURLY_COLUMNS = 160, 260
 _SINCE_RESULT = ("change", "surprise", "log surprise")
+_WEEKEND = Term("weekend")
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,16 @@ class Features:
             for form in inputs.forms()
             if situation.with_results or form[0] not in _SINCE_RESULT
         ]
-        forms = forms[: max(2, _INPUT_COLUMNS // max(len(situation.inputs), 1))]
+        columns = _HOURLY_COLUMNS if inputs.is_hourly else _DAILY_COLUMNS
+        forms = forms[: max(3, columns // max(len(situation.inputs), 1))]
         self.terms = [Term(*form, name) for name in situation.inputs for form in forms]
         self.ranks = np.tile(np.arange(len(forms)), len(situation.inputs))
         self._clock_terms = clock_terms(series.clock)
         width = self._history(self.pasts[0], series.rows[:1]).shape[1]
         start = width * len(self.pasts)
         self.history = np.split(np.arange(start), len(self.pasts))
-        self.first_input = start + len(self._clock_terms)
+        self._weekend = self._weekend_at_results()
+        self.first_input = start + len(self._clock_terms) + len(self._weekend)
         self.width = self.first_input + len(self.terms)
         self.clock = np.arange(start, self.first_input)
         self.input_columns = np.arange(self.first_input, self.width)
@@ -75,8 +78,11 @@ class Features:
         columns = np.empty((self.width, len(rows)))
         for positions, past in zip(self.history, self.pasts, strict=True):
             columns[positions] = self._history(past, rows).T
-        columns[self.clock] = self.inputs.values(self._clock_terms, rows).T
         situation, known = self.situation, self.pasts[0].count(rows)
+        clock = self.inputs.values(self._clock_terms + [_WEEKEND] * len(self._weekend), rows)
+        for column, earlier in enumerate(self._weekend, len(self._clock_terms)):
+            clock[:, column] -= earlier[known]
+        columns[self.clock] = clock.T
         is_unknown = np.array([t.input in situation.unknown for t in self.terms], bool)
         earlier = self.inputs.row_before(rows, situation.lead)
         for chosen, at in ((~is_unknown, rows), (is_unknown, earlier)):
@@ -100,13 +106,24 @@ class Features:
         columns[:, 0] = smoothed
         return columns
 
+    def _weekend_at_results(self) -> list[np.ndarray]:
+        """Give the weekend an input's change and surprise, or one would stand in for it."""
+        if not (self._clock_terms and self.situation.with_results):
+            return []
+        values = self.inputs.values([_WEEKEND], self.series.rows)[:, 0]
+        return [_by_results_known(values, kind) for kind in ("change", "surprise")]
+
     def _reference(self, term: Term) -> np.ndarray:
         """Return the input's value, or smoothed value, by the number of results known."""
         if (key := (term.kind, term.input)) not in self._at_results:
             source, rows = self.inputs[term.input], self.series.rows
             is_log = term.kind == "log surprise"
             values = source.log(rows) if is_log else source.values[rows]
-            if term.kind != "change":
-                values = pd.Series(values).ewm(alpha=0.5, adjust=False).mean()
-            self._at_results[key] = np.r_[np.nan, values]
+            self._at_results[key] = _by_results_known(values, term.kind)
         return self._at_results[key]
+
+
+def _by_results_known(values: np.ndarray, kind: str) -> np.ndarray:
+    if kind != "change":
+        values = pd.Series(values).ewm(alpha=0.5, adjust=False).mean().to_numpy()
+    return np.r_[np.nan, values]

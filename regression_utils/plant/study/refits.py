@@ -54,24 +54,28 @@ class Refits:
             np.copyto(table[block], mean, where=blank[block])
         table[~teaches] = 0
 
-        batches = [
-            list(fit_experts(sums, features))
-            for sums in _running_sums(table, blocks, overlap)
-        ]
-
-        def gathered(field: str) -> np.ndarray:
-            parts = [np.stack([getattr(e, field) for e in b], 1) for b in batches]
-            whole = np.concatenate(parts)
-            return whole.reshape(len(counts), -1, *whole.shape[2:])
-
-        self.scale = np.tile([e.scale for e in batches[0]], len(_MEMORIES))
-        self.uses_inputs = np.tile([e.uses_inputs for e in batches[0]], len(_MEMORIES))
-        slopes, width = gathered("slopes"), features.width
-        self.variances = gathered("variance")
-        self.slopes = np.ascontiguousarray(slopes[:, :, :width])
+        width, done = features.width, 0
         self.centers = (origin + means)[:, :width]
-        self.intercepts = (slopes @ means[:, :, None])[:, :, 0]
-        self.intercepts += origin[width:][self.scale]
+        for sums in _running_sums(table, blocks, overlap):
+            experts = list(fit_experts(sums, features))
+            if not done:
+                shape = len(counts) * len(_MEMORIES), len(experts)
+                slopes, fitted = np.zeros((*shape, width)), np.empty((2, *shape))
+            sets = np.arange(len(sums.counts))[:, None]
+            # A memory's own means differ from the centers.
+            away = means[(done + sets[:, 0]) // len(_MEMORIES)] - sums.means
+            for model, expert in enumerate(experts):
+                fit, response = expert.fit, width + expert.scale
+                # A spent column may come twice; its first place has its slope.
+                slopes[done + sets, model, fit.columns[:, ::-1]] = fit.slopes[:, ::-1]
+                level = origin[response] + sums.means[:, response]
+                level += np.sum(fit.slopes * away[sets, fit.columns], axis=1)
+                fitted[:, done : done + len(sets), model] = level, fit.variance
+            done += len(sets)
+        self.slopes = slopes.reshape(len(counts), len(_MEMORIES) * len(experts), width)
+        self.intercepts, self.variances = fitted.reshape(2, len(counts), -1)
+        self.scale = np.tile([e.scale for e in experts], len(_MEMORIES))
+        self.uses_inputs = np.tile([e.uses_inputs for e in experts], len(_MEMORIES))
 
 
 def _running_sums(
@@ -84,6 +88,7 @@ def _running_sums(
     rows = np.array([table[block, -1].sum() for block in blocks])[:, None]
     effective = (weights * rows).cumsum(0) ** 2 / (weights**2 * rows).cumsum(0)
     size = max(1, _STACKED_VALUES // running.size)
+    scratch = np.empty_like(running)
     buffer = np.empty((min(size, len(blocks)), *running.shape))
     for start in range(0, len(blocks), size):
         batch = slice(start, start + size)
@@ -91,6 +96,7 @@ def _running_sums(
         for sums, block, weight in zip(
             stack, blocks[batch], weights[batch], strict=True
         ):
-            products = table[block].T @ table[block]
-            running = np.add(running, weight[:, None, None] * products, out=sums)
+            products = table[block].T @ table[block].copy()
+            added = np.multiply(weight[:, None, None], products, out=scratch)
+            running = np.add(running, added, out=sums)
         yield Sums(stack.reshape(-1, width, width), effective[batch].ravel() / overlap)

@@ -27,7 +27,7 @@ class Pace(NamedTuple):
     whole: int
 
 
-CLOSE, QUICK = Pace(1.04, 10_000), Pace(1.25, 2500)
+CLOSE, QUICK = Pace(1.02, 10_000), Pace(1.25, 2500)
 
 
 class Blend(NamedTuple):

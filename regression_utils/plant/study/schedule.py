@@ -11,7 +11,7 @@ def growing(first: int, last: int, growth: float) -> np.ndarray:
     counts, count = [], first
     while count <= last:
         counts.append(count)
-        count = max(count + 1, int(count * growth))
+        count = max(count + 2, int(count * growth))
     return np.array(counts, dtype=int)
 
 

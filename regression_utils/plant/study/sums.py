@@ -1,6 +1,20 @@
 """Many small regressions at once, from stacked sums of products."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
+
+#: A column with less of its variance left than this repeats those before it.
+SPENT = 1e-6
+
+
+class Fit(NamedTuple):
+    """One model for each training set. It passes through that set's means."""
+
+    columns: np.ndarray
+    slopes: np.ndarray
+    variance: np.ndarray
 
 
 class Sums:
@@ -15,49 +29,47 @@ class Sums:
     """
 
     def __init__(self, products: np.ndarray, counts: np.ndarray) -> None:
-        self._products, self._total = products, products[:, -1, -1]
-        self.counts, self._sets = counts, np.arange(len(products))[:, None]
-        self.means = products[:, -1] / self._total[:, None]
-        squares = np.einsum("sii->si", products) / self._total[:, None]
+        self._products, self.counts = products, counts
+        self._sets, total = np.arange(len(products))[:, None], products[:, -1, -1:]
+        self.means = products[:, -1] / total
+        squares = np.einsum("sii->si", products) / total
         variances = squares - self.means**2
         varies = variances > 1e-11 * squares
-        self.spreads = np.sqrt(np.where(varies, variances, 0))
-        self._inverse = np.where(varies, 1 / np.where(varies, self.spreads, 1), 0)
-
-    def correlations(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Return sets × left × right. Positions may differ by set; constants give 0."""
-        sets = self._sets[:, :, None]
-        left, right = left[..., :, None], right[..., None, :]
-        moments = self._products[sets, left, right] / self._total[:, None, None]
-        moments -= self.means[sets, left] * self.means[sets, right]
-        return moments * self._inverse[sets, left] * self._inverse[sets, right]
+        self._spreads = np.sqrt(np.where(varies, variances, 0))
+        self._inverse = varies / np.where(varies, self._spreads, 1)
+        # A correlation is products × unit × unit − offset × offset; a constant's is 0.
+        self._unit = self._inverse / np.sqrt(total)
+        self._offset = self.means * self._inverse
 
     def ridge(
         self, columns: np.ndarray, response: int, penalties: list[np.ndarray]
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Fit ridge once for each set of penalties, given by column and in rows.
+    ) -> Iterator[Fit]:
+        """Fit ridge once for each set of penalties, on as many columns as it has.
 
-        A penalty of k halves a lone column's slope when there are k rows. Returns
-        each fit's slopes on all columns, the last being the intercept, and its
-        residual variance.
+        A penalty of k halves a lone column's slope when there are k rows. Columns and
+        penalties may differ by set.
         """
-        columns = np.broadcast_to(columns, (len(self.counts), columns.shape[-1]))
-        both = np.column_stack([columns, np.full(len(columns), response)])
-        block = self.correlations(both, both)
-        among, toward = block[:, :-1, :-1], block[:, :-1, -1:]
-        spread, diagonal = self.spreads[:, [response]], np.arange(columns.shape[1])
-        fits = []
+        sets, width = self._sets, self.means.shape[1]
+        both = np.insert(columns, 0, response, axis=-1)
+        cells = both[..., :, None] * width + both[..., None, :]
+        flat = self._products.reshape(len(sets), -1)
+        block = flat.take(cells, 1) if both.ndim == 1 else flat[sets[:, None], cells]
+        unit, offset = self._unit[sets, both], self._offset[sets, both]
+        block *= unit[:, :, None] * unit[:, None]
+        block -= offset[:, :, None] * offset[:, None]
+        spread = self._spreads[:, [response]]
         for penalty in penalties:
-            system = among.copy()
-            system[:, diagonal, diagonal] += penalty / self.counts[:, None] + 1e-9
-            weights = np.linalg.solve(system, toward)
-            explained = np.sum(weights * (2 * toward - among @ weights), axis=(1, 2))
-            scaled = weights[:, :, 0] * self._inverse[self._sets, columns] * spread
-            slopes = np.zeros_like(self.means)
-            np.add.at(slopes, (self._sets, columns), scaled)
-            slopes[:, -1] = self.means[:, response] - np.sum(slopes * self.means, 1)
-            fits.append((slopes, spread[:, 0] ** 2 * np.maximum(1 - explained, 0)))
-        return fits
+            own = slice(1, 1 + penalty.shape[-1])
+            system, toward = block[:, own, own].copy(), block[:, own, 0]
+            added = penalty / self.counts[:, None] + 1e-9
+            np.einsum("sii->si", system)[:] += added
+            weights = np.linalg.solve(system, toward[:, :, None])[:, :, 0]
+            explained = np.sum(weights * (toward + added * weights), axis=1)
+            yield Fit(
+                np.broadcast_to(both[..., own], weights.shape),
+                weights * self._inverse[sets, both[..., own]] * spread,
+                spread[:, 0] ** 2 * np.maximum(1 - explained, 0),
+            )
 
     def forward(
         self,
@@ -75,36 +87,33 @@ class Sums:
         """
         columns = np.r_[given, candidates, response]
         sets, first = self._sets[:, 0], len(given)
-        left = (self._inverse[:, columns] > 0).astype(float)
-        toward = self.correlations(np.array([response]), columns)[:, 0]
-        factors = np.zeros((len(sets), first + steps, len(columns)))
+        unit, offset = self._unit[:, columns], self._offset[:, columns]
+
+        def correlations(place: np.ndarray) -> np.ndarray:
+            row = self._products[sets, columns[place]].take(columns, axis=1) * unit
+            return row * unit[sets, place, None] - offset * offset[sets, place, None]
+
+        left, toward = (unit > 0).astype(float), correlations(np.full(len(sets), -1))
+        factors = np.empty((len(sets), first + steps, len(columns)))
         found = np.zeros((3, len(sets), steps))
         for step in range(first + steps):
             place = np.full(len(sets), step)
             if step >= first:
-                usable = left[:, first:-1] > 1e-6
-                gains = toward[:, first:-1] ** 2 / np.maximum(left[:, first:-1], 1e-6)
+                spent = left[:, first:-1] < SPENT
+                gains = toward[:, first:-1] ** 2 / (left[:, first:-1] + spent)
                 remaining = np.maximum(left[:, -1:], 1e-12)
-                after = np.maximum(remaining - gains, 1e-6 * remaining)
-                freedom = np.maximum(self.counts[:, None] - step - 2, 0)
-                squared_t = np.where(usable, freedom * gains / after, 0)
+                squared_t = gains / np.maximum(remaining - gains, 1e-6 * remaining)
+                squared_t *= np.maximum(self.counts[:, None] - step - 2, 0)
                 # Rounding must not choose between twins.
-                merit = np.where(
-                    usable, (squared_t - costs).astype(np.float32), -np.inf
-                )
-                best = merit.argmax(axis=1)
-                place = first + best
-                found[:, :, step - first] = (
-                    best,
-                    squared_t[sets, best],
-                    left[sets, place],
-                )
-            row = self.correlations(columns[place, None], columns)[:, 0]
-            row -= np.einsum(
-                "sk,skc->sc", factors[sets, :step, place], factors[:, :step]
-            )
+                merit = (squared_t - costs).astype(np.float32)
+                merit[spent] = -np.inf
+                place = first + (best := merit.argmax(axis=1))
+                gain = squared_t[sets, best] * ~spent[sets, best]
+                found[:, :, step - first] = best, gain, left[sets, place]
+            row = correlations(place)
+            row -= (factors[sets, None, :step, place] @ factors[:, :step])[:, 0]
             pivot = left[sets, place, None]
-            row *= (pivot > 1e-6) / np.sqrt(np.maximum(pivot, 1e-6))
+            row *= (pivot >= SPENT) / np.sqrt(np.maximum(pivot, SPENT))
             factors[:, step] = row
             left -= row**2
             toward -= row * row[:, -1:]

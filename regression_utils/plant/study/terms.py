@@ -61,10 +61,10 @@ def duration(ticks: float, dated: bool) -> str:
 
 
 def clock_terms(clock: Clock) -> list[Term]:
-    """Return the waves of the day and the year, and the days of the week."""
+    """Return the waves of the day, the week and the year, and the days of the week."""
     if not clock.dated:
         return []
-    periods = (DAY, DAY / 2, DAY / 3, YEAR)
+    periods = (DAY, DAY / 2, DAY / 3, WEEK, YEAR)
     waves = [Term(wave, span) for span in periods for wave in ("sin", "cos")]
     return [*waves, Term("weekend"), *(Term("weekday", day) for day in range(7))]
 
@@ -145,6 +145,7 @@ class Inputs:
         self.clock, self._table = clock, table
         #: Lags count hours, or rows where those are further apart.
         self.unit = max(clock.first_step, HOUR) if clock.dated else 1.0
+        self.is_hourly = clock.dated and self.unit < DAY / 2
         self._read: dict[str, Input] = {}
 
     def __getitem__(self, name: str) -> Input:
@@ -154,17 +155,15 @@ class Inputs:
 
     def forms(self) -> list[tuple[InputKind, float]]:
         """Return the forms that an input may take, the likeliest to matter first."""
-        is_hourly = self.clock.dated and self.unit < DAY / 2
-        short, middle, long = (4, 12, 48) if is_hourly else (3, 7, 28)
+        short, middle, long = (4, 12, 48) if self.is_hourly else (3, 7, 28)
         forms: list[tuple[InputKind, float]] = [
-            *(("now", 0), ("change", 0), ("surprise", 0), ("mean", short)),
-            *(("mean", middle), ("lag", 1), ("log", 0), ("log surprise", 0)),
-            *(("above", 0), ("lag", 2), ("lag", 3), ("mean", long)),
+            *(("now", 0), ("surprise", 0), ("mean", short), ("change", 0), ("lag", 1)),
+            *(("mean", middle), ("lag", 2), ("log", 0), ("log surprise", 0)),
+            *(("lag", 3), ("above", 0), ("mean", long)),
         ]
-        if is_hourly:
-            forms += [("mean", 8), ("mean", 24)]
         lags = [4, 6, 5, 7, 8, 12, 10, 9, 11, 14, 13]
-        if is_hourly:
+        if self.is_hourly:
+            forms += [("mean", 8), ("mean", 24)]
             lags += [24, 18, 16, 20, 22, 15, 17, 19, 21, 23]
         forms += [("lag", lag) for lag in lags]
         return [(kind, count * self.unit) for kind, count in forms]

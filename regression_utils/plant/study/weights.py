@@ -35,6 +35,8 @@ class Weights:
     ) -> None:
         forgetting = 1 / (_MEMORY * overlap)
         losses = np.where(counts[:, None], errors**2, 0)
+        # The first errors were made with little to learn from, and say little.
+        losses *= np.minimum(np.arange(1, len(errors) + 1) / _MEMORY, 1)[:, None]
         size = losses.mean(axis=1)
         usual = pd.Series(size).ewm(alpha=0.01).mean().shift().to_numpy()
         with np.errstate(divide="ignore", invalid="ignore"):
