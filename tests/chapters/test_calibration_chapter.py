@@ -34,6 +34,6 @@ def test_the_recipe_reads_a_colorimeter(recipe):
         data, "mg/L", "absorbance", [0.012, 0.61, 1.81], level=0.95
     )
     assert list(report["verdict"]) == ["not detected", "detected", "dilute"]
-    np.testing.assert_allclose(report["concentration"].iloc[1:], [1, 3], rtol=0.01)
+    np.testing.assert_allclose(report["result"].iloc[1:], [1, 3], rtol=0.01)
     half_width = (report["high"] - report["low"]).iloc[1] / 2
     np.testing.assert_allclose(half_width, 1.96 * 0.012 / 0.6, rtol=0.15)
