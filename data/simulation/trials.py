@@ -46,7 +46,7 @@ def _trial(
     hourly = untreated.conditions[::SAMPLES_PER_HOUR].copy()
     hourly[np.isin(np.arange(len(HOURS)) // 24, days[treated]), column] += change
     states = untreated.concentrations.copy()
-    for day in days:
+    for day in days.tolist():
         advance(model, states, hourly, day)
 
     truth = true_values(model, replace(untreated, concentrations=states))
