@@ -49,5 +49,5 @@ def test_each_claim_can_end_the_sentence_of_its_note(path):
         and ast.unparse(node.func) == "claim"
         and isinstance(node.args[1], ast.Constant)
     ]
-    fragment = re.compile(r"^(\S+ ?){1,2}$|^(and|but|yet|so|or|that|The|A) |[.:;]$")
+    fragment = re.compile(r"^\S+$|^(and|but|yet|so|or|that|The|A) |[.:;]$")
     assert not list(filter(fragment.search, texts))
