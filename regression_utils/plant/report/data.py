@@ -8,7 +8,6 @@ from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import bullets, element, paragraph, table
 from regression_utils.plant.report.words import Words, number
 from regression_utils.plant.study.study import Study
-from regression_utils.validation.history import Clock
 
 
 def section(study: Study) -> Iterator[str]:
@@ -38,11 +37,11 @@ def section(study: Study) -> Iterator[str]:
 
 def extent(study: Study) -> str:
     """Say how many rows there are, and over what time."""
-    index = study.plant.table.index
+    spell, index = Words(study), study.plant.table.index
     if not study.dated:
         return f"{len(index):,} rows, with no times."
-    first, last = (words.date(moment, time=False) for moment in index[[0, -1]])
-    step = Words(study).duration(Clock.of(index).step)
+    first, last = (words.date(moment) for moment in index[[0, -1]])
+    step = spell.duration(spell.clock.step)
     return f"{len(index):,} rows, usually {step} apart, from {first} to {last}."
 
 

@@ -77,7 +77,7 @@ def recent_chart(study: Study, found: TargetStudy) -> str:
         rows, unit = rows.apply(limits[0].in_unit), limits[0].unit or unit
 
     chart = Chart(spell.label(name, unit), height=2.3)
-    times = chart.times(study.table.index, rows.index)
+    times = chart.times(spell.index, rows.index)
     chart.line(times, rows.observed, "Observed", BLACK, "", zorder=3)
     chart.line(times, rows.predicted, "Predicted", BLUE)
     chart.band(times, rows.lower, rows.upper, "90% interval")

@@ -30,7 +30,8 @@ def section(study: Study) -> Iterator[str]:
         "each row's own inputs, no earlier results, and shuffled folds. They describe "
         "the record, and the verdict does not rest on them.",
         f"They use {spell.names(studied[0][1].inputs)}.",
-        f"They take a sample of {MOST_ROWS:,} rows." * (len(study.table) > MOST_ROWS),
+        f"They take a sample of {MOST_ROWS:,} rows."
+        * (len(study.plant.table) > MOST_ROWS),
     )
     for found, steps in studied:
         is_drawn = found is words.leading_target(study)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph
-from regression_utils.plant.report.words import Words, percent
+from regression_utils.plant.report.words import Words, number, percent
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLUE, RED
@@ -17,26 +18,36 @@ _USEFUL_GAIN = 0.1
 def section(study: Study) -> Iterator[str]:
     """Yield the errors of the model and the baseline against the last result's age."""
     spell = Words(study)
+    if not study.inputs:
+        return
     yield paragraph(
         "A fresh result is hard to beat, and an old one is not. Find how late your own "
-        "results arrive: the gap between the lines is what the inputs add there."
+        "results arrive: the gap between the lines is what the inputs add there. Only the "
+        "summary's gain has been tested against chance."
     )
     for found in study.targets.values():
         yield element("h3", spell.title(found.name))
-        finding = _finding(spell, found)
+        errors = _errors(found)
+        finding = _finding(spell, found, errors)
         yield paragraph(finding)
-        yield _chart(spell, found, finding)
+        yield _chart(spell, found, errors, finding)
 
 
-def _finding(spell: Words, found: TargetStudy) -> str:
-    errors = found.by_age.dropna()
+def _errors(found: TargetStudy) -> pd.DataFrame:
+    # A rule that needs no results is as good at every age.
+    scores, errors = found.verdict.scores, found.by_age.dropna()
+    ageless = scores.rmse[~scores.needs_results].min()
+    return errors.assign(baseline=errors.baseline.clip(upper=ageless))
+
+
+def _finding(spell: Words, found: TargetStudy, errors: pd.DataFrame) -> str:
     first, last = errors.iloc[0], errors.iloc[-1]
     text = (
         f"With a result {spell.duration(errors.index[0])} old, the model is typically "
         f"off by {spell.amount(first.model, found.name)} and the baseline by "
-        f"{spell.amount(first.baseline, found.name)}. With no recent result, that is "
-        f"{spell.amount(last.model, found.name)} against "
-        f"{spell.amount(last.baseline, found.name)}."
+        f"{number(first.baseline, 2)}. With no recent result, that is "
+        f"{number(last.model, 2)} against "
+        f"{number(last.baseline, 2)}."
     )
     useful = (errors.model < (1 - _USEFUL_GAIN) * errors.baseline).to_numpy()
     gain = f"cuts the error by {percent(_USEFUL_GAIN)} or more"
@@ -51,13 +62,15 @@ def _finding(spell: Words, found: TargetStudy) -> str:
     return f"{text} The model {gain} once results are {spell.duration(age)} old."
 
 
-def _chart(spell: Words, found: TargetStudy, finding: str) -> str:
-    errors, unit = found.by_age, spell.error_unit(found.name)
+def _chart(spell: Words, found: TargetStudy, errors: pd.DataFrame, finding: str) -> str:
+    unit = spell.error_unit(found.name)
     title = f"Typical error ({unit})" if unit else "Typical error"
-    across = "Age of the last result" + ("" if found.record.clock.dated else " (rows)")
+    across = "Age of the last result" + ("" if spell.clock.dated else " (rows)")
     chart = Chart(title, across, height=1.7)
     places = np.arange(len(errors))
-    chart.line(places, errors.baseline, "Best baseline", RED, "--", marker="s")
+    chart.line(
+        places, errors.baseline, "Baseline, without the inputs", RED, "--", marker="s"
+    )
     chart.line(places, errors.model, "Model", BLUE, marker="o")
     labels = [
         "never" if np.isinf(age) else spell.duration(age, short=True)

@@ -10,12 +10,12 @@ from regression_utils.plant.report import words
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph, table
 from regression_utils.plant.report.words import Words, number, percent, with_unit
+from regression_utils.plant.study.periods import CALENDAR
 from regression_utils.plant.study.permit import Permit
 from regression_utils.plant.study.study import Study
 from regression_utils.plots.style import RED
-from regression_utils.validation.history import Clock
+from regression_utils.validation.history import DAY
 
-_CALENDAR = ("month", "week")
 _FEW_EVENTS = 10
 
 
@@ -32,13 +32,15 @@ def section(study: Study) -> Iterator[str]:
             continue
         yield paragraph(_skill(limit))
         yield _calibration("Chance given", limit.calibration)
-        if limit.average in _CALENDAR:
-            yield _calibration(f"Part of the {limit.average}", limit.by_stage)
+        if calendar := _calendar(limit):
+            yield _calibration(f"Part of the {calendar}", limit.by_stage)
 
 
 def standing(study: Study, limit: Permit) -> str:
     """Say how often the limit was broken, and what the coming results must do."""
-    unit = {None: "result", "month": "month", "week": "week"}.get(limit.average, "mean")
+    unit = (
+        "result" if limit.average is None else _calendar(limit) or "overlapping period"
+    )
     side = "below" if limit.is_minimum else "above"
     text = (
         f"{words.capital(_subject(study, limit))} was {side} its limit of "
@@ -54,12 +56,14 @@ def _outlook(study: Study, limit: Permit) -> str:
     chance = words.chance(now.probability)
     if limit.average is None:
         return f"The chance that the next result breaks it is {chance}."
-    if limit.average == "month":
+    if _calendar(limit) == "month":
         period = f"{now.start:%B %Y}"
-    elif limit.average == "week":
-        period = f"the week from {words.date(now.start, time=False)}"
+    elif _calendar(limit) == "week":
+        period = f"the week from {words.date(now.start)}"
     elif study.dated:
-        period = f"the period to {words.date(now.end)}"
+        period = (
+            f"the period to {words.date(now.end, time=Words(study).clock.step < DAY)}"
+        )
     else:
         period = f"the period to row {now.end + 1:,}"
     if not now.known:
@@ -83,6 +87,11 @@ def _outlook(study: Study, limit: Permit) -> str:
     )
 
 
+def _calendar(limit: Permit) -> str:
+    name = str(limit.average).strip().lower()
+    return name if name in CALENDAR else ""
+
+
 def _stated(limit: Permit) -> str:
     return with_unit(f"{limit.stated_limit:,.10g}", limit.unit)
 
@@ -96,18 +105,18 @@ def _subject(study: Study, limit: Permit) -> str:
     name = spell.name(limit.column)
     if limit.average is None:
         return name
-    if limit.average in _CALENDAR:
-        return f"the {limit.average}ly mean of {name}"
-    span = Clock.of(study.table.index).span(limit.average)
+    if calendar := _calendar(limit):
+        return f"the {calendar}ly mean of {name}"
+    span = spell.clock.span(limit.average)
     return f"the mean of {name} over {spell.duration(span)}"
 
 
 def _chart(study: Study, limit: Permit) -> str:
     title = words.capital(_subject(study, limit))
     chart = Chart(words.labeled(title, limit.unit))
-    values = np.full(len(study.table), np.nan)
+    values = np.full(len(study.plant.table), np.nan)
     values[limit.history.index] = limit.in_unit(limit.history.value.to_numpy())
-    chart.record(study.table.index, values, "Observed")
+    chart.record(study.plant.table.index, values, "Observed")
     chart.level(limit.stated_limit, "Limit", RED)
     alt = f"The limit was broken {counted(limit.breaches, 'time')} in {limit.judged:,}."
     return chart.html(alt, "The whole record against the limit.")

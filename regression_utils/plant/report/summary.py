@@ -13,7 +13,6 @@ from regression_utils.plant.report.words import Words, percent
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plant.study.verdict import LEAST_SHARE
-from regression_utils.validation.history import Clock
 
 _MOST_WILD = 6
 _USEFUL_GAIN = 0.05
@@ -97,6 +96,11 @@ def _no_win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
         error += " They do little better than a plain average."
     else:
         what = "go by recent results"
+    if verdict.share < -_USEFUL_GAIN:
+        best = spell.amount(verdict.scores.rmse[verdict.best_baseline], found.name)
+        error += (
+            f" In hindsight, {words.method(verdict.best_baseline)} did better: {best}."
+        )
     if not found.inputs:
         return what, ["There are no inputs to predict from.", error]
     shown = "The inputs were not shown to help"
@@ -119,7 +123,7 @@ def _error(spell: Words, found: TargetStudy) -> str:
 def _conditions(study: Study) -> Iterator[str]:
     spell = Words(study)
     yield from study.alerts()
-    delay = Clock.of(study.table.index).span(study.horizon)
+    delay = spell.clock.span(study.horizon)
     known = (
         f"results at least {spell.duration(delay)} old."
         if delay
@@ -149,10 +153,11 @@ def _conditions(study: Study) -> Iterator[str]:
         )
     yield from _wild(study)
     for found in study.targets.values():
-        if censored := int((found.tested.censored != "").sum()):
+        tested = found.tested
+        if censored := int((tested.censored != "").sum()):
             yield (
                 f"{spell.title(found.name)} is known only as below or above a limit in "
-                f"{censored:,} of the {len(found.tested):,} tested rows."
+                f"{censored:,} of the {len(tested):,} tested rows."
             )
     if not study.dated:
         yield (

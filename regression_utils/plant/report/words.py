@@ -34,6 +34,9 @@ class Words:
 
     def __init__(self, study: Study) -> None:
         self._study = study
+        record = next(iter(study.targets.values())).record
+        #: The times of the rows, those of a forecast included.
+        self.index, self.clock = record.table.index, record.clock
 
     def column(self, name: str) -> Column:
         """Return what is known of a column, even one that the table only implies."""
@@ -93,14 +96,14 @@ class Words:
     def moment(self, row: int) -> str:
         """Return a row's time, or its number from 1."""
         if self._study.dated:
-            return date(self._study.table.index[row])
+            return date(self.index[row], time=self.clock.step < DAY)
         return f"row {row + 1:,}"
 
 
-def date(moment: pd.Timestamp, *, time: bool = True) -> str:
-    """Return a date, with its time of day unless that is midnight."""
+def date(moment: pd.Timestamp, *, time: bool = False) -> str:
+    """Return a date, and if asked its `time` of day."""
     day = f"{moment:%B} {moment.day}, {moment.year}"
-    return f"{day} at {moment:%H:%M}" if time and moment != moment.normalize() else day
+    return f"{day} at {moment:%H:%M}" if time else day
 
 
 def method(name: str) -> str:
@@ -176,5 +179,6 @@ def leading_target(study: Study) -> TargetStudy:
         key=lambda found: (
             found.name in limited[:1],
             found.verdict.beats_baseline and found.verdict.share,
+            found.verdict.scores.r2[found.verdict.chosen],
         ),
     )

@@ -35,6 +35,8 @@ class _Sheet:
 
     def __init__(self, book: Workbook, title: str) -> None:
         self.cells, self.row = book.create_sheet(title), 0
+        self.cells.page_setup.orientation = "landscape"
+        self.cells.sheet_properties.pageSetUpPr.fitToPage = True
         for letter, width in zip("ABCDEFGH", [52, 18, *[14] * 6], strict=True):
             self.cells.column_dimensions[letter].width = width
 
