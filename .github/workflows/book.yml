@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 60
     env:
       # Tests that need a third party's file skip without it, so that its loss stops nothing.
-      REGRESSION_UTILS_REQUIRE: browser,firefox,axe,pdf
+      REGRESSION_UTILS_REQUIRE: browser,firefox,axe,libreoffice,pdf
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

@@ -30,6 +30,7 @@ class Calibration:
 
     Examples
     --------
+    >>> from regression_utils import Calibration
     >>> line = Calibration([0, 0, 5, 5, 10, 10], [0.9, 1.1, 10.8, 11.2, 20.6, 21.4])
     >>> round(line.concentration(7)[0], 2)
     3.0

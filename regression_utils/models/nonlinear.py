@@ -143,6 +143,7 @@ def fit_curve(
 
     Examples
     --------
+    >>> from regression_utils import fit_curve
     >>> def decay(t, first, rate):
     ...     return first * np.exp(-rate * t)
     >>> fit_curve(decay, [0, 1, 2, 3], [8, 4, 2, 1], {"first": 1, "rate": 1})
