@@ -22,8 +22,8 @@ def section(study: Study) -> Iterator[str]:
         return
     yield paragraph(
         "A fresh result is hard to beat, and an old one is not. Find how late your own "
-        "results arrive: the gap between the lines is what the inputs add there. Only the "
-        "summary's gain has been tested against chance."
+        "results arrive: the gap between the lines is what the inputs add there. Only "
+        "the gain in the summary has been tested against chance."
     )
     for found in study.targets.values():
         yield element("h3", spell.title(found.name))

@@ -35,6 +35,9 @@ study = run_study(
     **reading,
 )
 study"""
+_LAST = """\
+rows = study.predictions().set_index("time")
+rows.tail(7).loc[:, "observed":"kind"]"""
 _CLOSING = """\
 `study.predictions()` has every row, `study.results()` the scores, and \
 `study.predict(new_rows)` predicts from a table of new inputs. To write the whole \
@@ -51,14 +54,18 @@ def notebook(study: Study, options: Mapping[str, Any], summary: str) -> str:
         source += "  # Put your table in place of None"
     settings = [f"from regression_utils import {names}", "", f"source = {source}"]
     settings += [f"{n} = {options[n]!r}  # {hint}" for n, hint in _OPTIONS.items()]
-    last = study.predictions_of(list(study.targets)[-1]).tail(7).reset_index(drop=True)
+    # No header is in this table, so a notebook cannot take one for mathematics.
+    last = study.predictions_of(list(study.targets)[-1]).tail(7).set_index("time")
+    last = last.loc[:, "observed":"kind"]
     shown = {"text/plain": repr(last), "text/html": last.to_html(notebook=True)}
     cells = [
         _prose(_OPENING),
         _code(1, "\n".join(settings)) | {"metadata": {"tags": ["parameters"]}},
         _code(2, _RUN, {"text/plain": repr(study), "text/html": summary}),
-        _prose("The last rows of `predictions.csv`:"),
-        _code(3, "study.predictions().tail(7).reset_index(drop=True)", shown),
+        _prose(
+            "The last rows of `predictions.csv`, which are those of the last target:"
+        ),
+        _code(3, _LAST, shown),
         _prose(_CLOSING),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
