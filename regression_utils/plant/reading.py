@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
@@ -194,7 +195,8 @@ def _checked(
         keys = next(iter(columns.values())).keys
         index = pd.DatetimeIndex((keys // SECOND * SECOND).view("M8[us]"), name="time")
     table = pd.DataFrame({n: c.values for n, c in columns.items()}, index, copy=False)
-    if len(pauses := gaps(table) / 3600):
+    is_even = index is None or len(keys) < 3 or not np.ptp(np.diff(keys))
+    if not is_even and len(pauses := gaps(table) / 3600):
         hours = pauses.max()
         longest = f"{hours / 24:.4g} days" if hours >= 48 else f"{hours:.3g} h"
         account.note(

@@ -35,7 +35,11 @@ def find_decimal(chunks: Iterable[Table], options: Options, separator: str) -> s
                 continue
             codes, texts = cells.distinct
             for code, cell in enumerate(texts):
-                number = None if cell.isdigit() else read_number(tidy(cell))
+                if cell.isdigit() or (
+                    "." in shown and cell.replace(".", "", 1).isdigit()
+                ):
+                    continue
+                number = read_number(tidy(cell))
                 if number and len(number.values) == 1:
                     shown.update(number.values)
                 elif number and number.values["."] != number.values[","]:

@@ -104,7 +104,7 @@ class _TextFile:
         named = len(layout.headers)
 
         def table(chunks: Iterator[pd.DataFrame], first: int, mark: str) -> Table:
-            cells = gather(chunks, named)
+            cells = gather(chunks, named, self.lines)
             rows = np.arange(len(cells[0].numbers)) + first
             return Table(layout.headers, layout.units[:named], cells, rows, mark)
 
@@ -133,6 +133,7 @@ class _TextFile:
                 separators += int(np.count_nonzero(codes == ord(self.separator)))
                 returns += 0 if feeds else block.count(b"\r")
                 check_size(rows=(feeds or returns) - layout.skip, columns=self.width)
+        self.lines = (feeds or returns) + 1
         return separators
 
     def _chunks(
@@ -164,9 +165,9 @@ class _TextFile:
                 for count in chain([first or size], repeat(size)):
                     chunk = reader.get_chunk(count)
                     chunk.index += layout.skip + 1
-                    extra = chunk.iloc[:, named:].notna().any(axis=1)
-                    if extra.any():
-                        raise self._too_long(extra.idxmax())
+                    for c in range(named, self.width + 2):
+                        if (extra := chunk[c].first_valid_index()) is not None:
+                            raise self._too_long(extra)
                     if self.has_quotes:
                         self._refuse_swallowed_rows(chunk, named)
                     yield chunk

@@ -1,6 +1,6 @@
 """Cells under their headers: what every kind of source is turned into."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,7 +10,7 @@ import pandas as pd
 
 from regression_utils.plant.files.cells import kind_of, tidy
 
-CHUNK_CELLS = 1_000_000
+CHUNK_CELLS = 400_000
 _SAMPLE = 40
 
 
@@ -40,6 +40,9 @@ class Cells:
             return cls(numbers, stamps=wall.to_numpy("datetime64[us]", copy=True))
         if column.dtype.kind == "m":
             column = column.astype(str).str.removeprefix("0 days ")
+        texts = column.to_numpy(object)
+        if pd.api.types.infer_dtype(texts, skipna=False) == "string":
+            return cls(numbers, texts)
         texts = column.astype(object).to_numpy(object, na_value="")
         if pd.api.types.infer_dtype(texts) != "string":
             plain = np.array([isinstance(cell, int | float) for cell in texts], bool)
@@ -47,18 +50,6 @@ class Cells:
             texts = np.where(plain, "", texts)
             texts[~plain] = [str(cell) for cell in texts[~plain]]
         return cls(numbers, texts)
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        """Put the chunks of a column end to end."""
-        numbers = np.concatenate([part.numbers for part in parts])
-        if all(part.texts is None for part in parts):
-            return cls(numbers)
-        texts = [
-            np.full(len(p.numbers), "", object) if p.texts is None else p.texts
-            for p in parts
-        ]
-        return cls(numbers, np.concatenate(texts))
 
     def take(self, at: np.ndarray | slice) -> "Cells":
         """Return some of the rows."""
@@ -191,10 +182,30 @@ class Table:
         return [list(row) for row in zip(*columns, strict=True)]
 
 
-def gather(chunks: Iterable[pd.DataFrame], width: int) -> list[Cells]:
+def gather(
+    chunks: Iterable[pd.DataFrame], width: int, expected: int = 0
+) -> list[Cells]:
     """Return the first columns of a table that comes in chunks of rows."""
-    parts: list[list[Cells]] = [[] for _ in range(width)]
+    numbers = [np.empty(expected) for _ in range(width)]
+    texts: list[list[tuple[slice, np.ndarray]]] = [[] for _ in range(width)]
+    end = 0
     for chunk in chunks:
-        for c, column in enumerate(parts):
-            column.append(Cells.of(chunk[c]))
-    return [Cells.joined(parts.pop(0)) for _ in range(width)]
+        at = slice(end, end := end + len(chunk))
+        for c in range(width):
+            if end > len(numbers[c]):
+                numbers[c] = np.concatenate([numbers[c], np.empty(end)])
+            if (column := chunk[c]).dtype == float:
+                numbers[c][at] = column.to_numpy()
+                continue
+            cells = Cells.of(column)
+            numbers[c][at] = cells.numbers
+            if cells.texts is not None:
+                texts[c].append((at, cells.texts))
+    columns = []
+    for values, parts in zip(numbers, texts, strict=True):
+        columns.append(Cells(values[:end]))
+        if parts:
+            columns[-1].texts = whole = np.full(end, "", object)
+            for at, part in parts:
+                whole[at] = part
+    return columns

@@ -140,8 +140,7 @@ def read_times(cells: dict[str, Cells], options: Options) -> Reading:
         shift = np.where(hours <= 12, hours % 12 + half - hours, 0)
         times = times + as_duration(3600 * np.nan_to_num(shift))
     # A spreadsheet's 23:00 may be a rounding error short of it.
-    seconds = (times + np.timedelta64(500, "ms")).astype("datetime64[s]")
-    return Reading(seconds.astype("datetime64[us]"), notes, order)
+    return Reading(pd.DatetimeIndex(times).round("s").to_numpy("M8[us]"), notes, order)
 
 
 def _read_dates(cells: Cells, options: Options) -> Reading:

@@ -112,7 +112,11 @@ def _parts(unit: str) -> tuple[float, str]:
 
 def is_unit(text: str) -> bool:
     """Return whether a text is a unit that plants use."""
-    return len(text) < 30 and _parts(text)[1] in _KNOWN
+    return (
+        len(text) < 30
+        and not re.fullmatch(r"[-/.:\d ]{4,}", text)
+        and _parts(text)[1] in _KNOWN
+    )
 
 
 def is_load(unit: str) -> bool:
