@@ -10,6 +10,7 @@ import pandas as pd
 from regression_utils.plant.report import words
 from regression_utils.plant.report.markup import element, group, paragraph, table
 from regression_utils.plant.report.words import Words, number
+from regression_utils.plant.study.limits import Values
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 
@@ -34,7 +35,7 @@ class FileUnit:
             unit, scale = plant.file_units[name], plant.unit_scale(name)
         return cls(words.labeled(spell.header(name), unit), *scale)
 
-    def stated(self, values: float | pd.Series) -> float | pd.Series:
+    def stated(self, values: Values) -> Values:
         """Convert from the table's unit."""
         return values / self.factor + self.offset
 
@@ -146,7 +147,7 @@ def _formula(study: Study, found: TargetStudy, stated: StatedEquation) -> str:
 def _simple_rule(study: Study, found: TargetStudy) -> str:
     name = found.equation.simple_rule_predicts
     unit = FileUnit.of(study, name)
-    values = pd.Series(unit.stated(found.equation.simple_rule))
+    values = unit.stated(found.equation.simple_rule)
     if len(values) == 1:
         lines = [f"{unit.label} = {number(values.iloc[0])}"]
     else:

@@ -60,7 +60,8 @@ def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
     if max(share, ordinary) < _USEFUL_GAIN:
         what = "the model helps, but only a little"
     gain = f"{percent(share)} less than the best rule without the inputs"
-    if share < LEAST_SHARE or ordinary - share > _USEFUL_GAIN:
+    is_masked = ordinary - share > _USEFUL_GAIN and len(found.wild)
+    if share < LEAST_SHARE or share < _USEFUL_GAIN <= ordinary or is_masked:
         gain = (
             f"{percent(ordinary)} less than the best rule without the inputs on "
             f"ordinary rows, {f'and {percent(share)}' if share > 0 else 'but no'} less "
@@ -167,7 +168,8 @@ def _conditions(study: Study) -> Iterator[str]:
 
 
 def _left_out(study: Study) -> Iterator[str]:
-    spell, by_reason = Words(study), defaultdict(dict)
+    spell = Words(study)
+    by_reason: dict[str, dict[str, None]] = defaultdict(dict)
     for reasons in study.plan.left_out.values():
         for name, reason in reasons.items():
             if name not in study.targets:

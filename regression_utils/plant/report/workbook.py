@@ -115,7 +115,7 @@ def _fill(sheet: _Sheet, study: Study, found: TargetStudy) -> None:
 
     if not equation.beats_baseline:
         name = equation.simple_rule_predicts
-        rule = pd.Series(FileUnit.of(study, name).stated(equation.simple_rule))
+        rule = FileUnit.of(study, name).stated(equation.simple_rule)
         conclude("Simple rule", name, _rule(sheet, rule, time))
     if not stated.terms.empty:
         if not equation.beats_baseline:

@@ -26,9 +26,13 @@ def write_report(study: Study, folder: str | os.PathLike[str]) -> None:
 
 def write_example(folder: str | os.PathLike[str]) -> None:
     """Write the report on the simulated plant's nitrogen, under a monthly limit."""
-    options = {"horizon": "1d", "ahead": "2d", "average": "month"}
     study = run_study(
-        SIMULATED_PLANT, targets=["re_tn"], limits={"tn_out": 15}, **options
+        SIMULATED_PLANT,
+        targets=["re_tn"],
+        horizon="1d",
+        ahead="2d",
+        limits={"tn_out": 15},
+        average="month",
     )
     write_report(study, folder)
 
