@@ -29,7 +29,8 @@ _SYNONYMS = "Also:"
 
 def label(kind: str, number: str) -> str:
     """Return the anchor of an equation, a figure or an exercise."""
-    return f"{kind.lower()}-{number.replace('.', '-')}"
+    # In LaTeX, Sphinx drops each anchor that begins with "equation-".
+    return f"{kind}.{number}".lower().replace("equation", "eq").replace(".", "-")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

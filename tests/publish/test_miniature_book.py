@@ -150,7 +150,7 @@ def test_numbers_that_the_book_has_become_links(original):
     paragraph = article.select("p")[-1]
     assert paragraph.text == "Equations 1.1 and 9.9, Figure 1.1, Figure 1.1."
     assert {link.text: link["href"] for link in paragraph.select("a")} == {
-        "Equations 1.1": "01-first.html#equation-1-1",
+        "Equations 1.1": "01-first.html#eq-1-1",
         "Figure 1.1": "01-first.html#figure-1-1",
     }
 

@@ -82,7 +82,7 @@ def test_each_equation_figure_and_exercise_named_is_a_link(article, name):
             link = text.find_parent("a")
             assert link, text
             kind, chapter, number = re.search(MENTION, text).groups()
-            anchor = f"{kind.lower()}-{chapter}-{number}"
+            anchor = f"{kind.lower().replace('equation', 'eq')}-{chapter}-{number}"
             assert re.search(f"#({anchor}|handbook-.*)$", link["href"])
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 FIRST = "notebooks/01-linear-regression.html"
 
 
-@pytest.mark.parametrize("kind", ["equation", "figure", "exercise"])
+@pytest.mark.parametrize("kind", ["eq", "figure", "exercise"])
 def test_a_link_into_another_chapter_lands_on_its_target(visit, kind):
     tab = visit(f"notebooks/07-ridge.html#{kind}-7-3", width=375)
     top = f"document.getElementById('{kind}-7-3').getBoundingClientRect().top"

@@ -21,7 +21,7 @@ def near_top(selector):
 VISITS = [
     ("notebooks/08-lasso.html", [], FITS),
     ("book/api.html", [], f"{FITS} && !!document.querySelector('.more-to-right')"),
-    ("notebooks/07-ridge.html#equation-7-3", [], near_top("#equation-7-3")),
+    ("notebooks/07-ridge.html#eq-7-3", [], near_top("#eq-7-3")),
     ("search.html?q=regularisation", ["#search-results a"], near_top("dt:target")),
     (
         "notebooks/10-outliers.html?found=Huber",
