@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, KFold, check_cv
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, check_cv
 
 from regression_utils.linalg.arrays import FloatArray, Rows
 
@@ -39,6 +39,16 @@ def make_splits(cv: Any, X: Any, y: Any = None, groups: Any = None) -> Iterator[
             "cv gave no folds. A generator is empty after one use: pass the "
             "splitter itself, or a list of its splits."
         )
+
+
+def prediction_folds(cv: Any, n_rows: int, groups: Any = None) -> list[Split]:
+    """Return folds that test no row twice: by default five, forward or by group."""
+    if cv is None:
+        cv = TimeSeriesSplit(5) if groups is None else 5
+    folds = list(make_splits(cv, np.arange(n_rows), groups=groups))
+    if np.bincount(np.concatenate([test for _, test in folds])).max() > 1:
+        raise ValueError("The splitter tests a row twice, so it has no one prediction.")
+    return folds
 
 
 class Sample:

@@ -1,5 +1,6 @@
 """Least squares: quick where that is safe, careful elsewhere."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,12 +16,15 @@ from regression_utils.linalg.arrays import (
     compress_columns,
     row_blocks,
 )
+from regression_utils.linalg.threads import one_thread
 
 # Sums of products square the condition number. Up to the first limit on that square,
 # plain refinement wins back the lost digits. Up to the second, refinement in extended
 # precision does. Beyond it, the solver turns to QR.
 _PLAIN_LIMIT = 1e5
 _PRODUCTS_LIMIT = 1e10
+# With so many rows and so many inputs, a few long products are nearly all the work.
+_BROAD_ENOUGH_FOR_THREADS = 1000
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,14 @@ def solve_least_squares(
     Among equally good fits, return the one with the smallest standardized
     coefficients, which is the same in any units.
     """
+    broad = min(X.shape) >= _BROAD_ENOUGH_FOR_THREADS
+    with nullcontext() if broad else one_thread(X.size):
+        return _solve(X, Y, weights, fit_intercept)
+
+
+def _solve(
+    X: FloatArray, Y: FloatArray, weights: FloatArray | None, fit_intercept: bool
+) -> Solution:
     n_rows, n_inputs = X.shape
     x_means = column_means(X, weights) if fit_intercept else np.zeros(n_inputs)
     y_means = column_means(Y, weights) if fit_intercept else np.zeros(Y.shape[1])

@@ -15,6 +15,7 @@ from scipy.linalg import lapack
 
 from regression_utils.linalg.arrays import EPSILON, FloatArray, Rows, compress_rows
 from regression_utils.linalg.pieces import Piece, shared_pieces
+from regression_utils.linalg.threads import share_out
 
 _BLOCK_VALUES = 2**17
 # A result from sums of products is kept if it has lost at most 9 of its 16 digits.
@@ -178,13 +179,18 @@ class Moments:
         self, pieces: Sequence[Piece], sizes: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         """Return each piece's offsets and covariances."""
-        width = len(self.origin)
         firsts = [piece[0] for piece in pieces]
         anchors = np.column_stack([self.X[firsts], self.y[firsts]])
-        products = np.zeros((len(pieces), width + 1, width + 1))
-        for piece, anchor, product in zip(pieces, anchors, products, strict=True):
-            for block in self._blocks(piece, anchor):
-                product += block.T @ block
+
+        # Each thread has its own error state. An overflow is reported later.
+        @np.errstate(over="ignore", invalid="ignore")
+        def read(which: int) -> FloatArray:
+            total = np.zeros((len(self.origin) + 1,) * 2)
+            for block in self._blocks(pieces[which], anchors[which]):
+                total += block.T @ block
+            return total
+
+        products = np.array(share_out(read, range(len(pieces)), self.X.size))
         products /= sizes[:, None, None]
         means = products[:, -1, :-1]
         covariances = products[:, :-1, :-1] - means[:, :, None] * means[:, None, :]

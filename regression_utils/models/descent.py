@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from regression_utils.linalg.arrays import FloatArray
 from regression_utils.linalg.input_checks import quote_names
+from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
@@ -172,14 +173,15 @@ class GradientDescentRegressor(LinearRegressor, GradientDescent):
         self
         """
         (inputs, target), held_out = self._split_rows(X, y, X_val, y_val)
-        self._descend(
-            SquaredLoss(),
-            (inputs, target[:, None]),
-            held_out and (held_out[0], held_out[1][:, None]),
-            coef_init,
-            intercept_init,
-            regression=True,
-        )
+        with one_thread(inputs.size):
+            self._descend(
+                SquaredLoss(),
+                (inputs, target[:, None]),
+                held_out and (held_out[0], held_out[1][:, None]),
+                coef_init,
+                intercept_init,
+                regression=True,
+            )
         return self
 
 
@@ -269,17 +271,18 @@ class GradientDescentClassifier(ClassifierMixin, GradientDescent):
                 f"The training rows hold only one class, {quote_names(self.classes_)}. "
                 "A classifier needs at least two."
             )
-        separated = self.alpha == 0 and is_separated(inputs, codes)
-        if separated:
-            self._warn_of_separation(inputs, codes)
-        self._descend(
-            LogisticLoss() if len(self.classes_) == 2 else SoftmaxLoss(),
-            (inputs, self._indicators(labels)),
-            held_out and (held_out[0], self._indicators(held_out[1])),
-            coef_init,
-            intercept_init,
-            has_minimum=not separated,
-        )
+        with one_thread(inputs.size):
+            separated = self.alpha == 0 and is_separated(inputs, codes)
+            if separated:
+                self._warn_of_separation(inputs, codes)
+            self._descend(
+                LogisticLoss() if len(self.classes_) == 2 else SoftmaxLoss(),
+                (inputs, self._indicators(labels)),
+                held_out and (held_out[0], self._indicators(held_out[1])),
+                coef_init,
+                intercept_init,
+                has_minimum=not separated,
+            )
         return self
 
     def decision_function(self, X: ArrayLike) -> FloatArray:

@@ -146,8 +146,11 @@ class GradientDescent(BaseEstimator):
             factors = np.sqrt(len(X)) / np.where(spreads > 0, spreads, np.inf)
             level = column_means(targets) if regression else level
 
+        batch = self.method == "batch"
+
         def objective_on(rows: Rows) -> Objective:
-            design = np.ones((len(rows[0]), n_inputs + 1))
+            # A step on all rows runs down whole columns, and the others pick rows.
+            design = np.ones((len(rows[0]), n_inputs + 1), order="F" if batch else "C")
             np.subtract(rows[0], means, out=design[:, 1:])
             design[:, 1:] *= factors
             l1 = self.alpha * self.l1_ratio
@@ -163,7 +166,6 @@ class GradientDescent(BaseEstimator):
 
         objective = objective_on(training)
         start = Point(objective.compressed(), parameters)
-        batch = self.method == "batch"
         tol = (1e-10 if batch else 1e-3) if self.tol == "auto" else self.tol
         run = descend(
             start,

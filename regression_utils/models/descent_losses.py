@@ -7,6 +7,8 @@ from scipy.special import expit
 
 from regression_utils.linalg.arrays import FloatArray
 
+_FEW_SCORES = 1000
+
 
 class Loss(Protocol):
     """A mean loss and each row's derivatives with respect to its scores."""
@@ -52,7 +54,14 @@ class LogisticLoss:
         return float(losses.sum()) / losses.size
 
     def predict(self, scores: FloatArray) -> FloatArray:
-        return expit(scores)
+        if scores.size < _FEW_SCORES:
+            return expit(scores)
+        # The same formula, but NumPy's exp takes several values at a time.
+        odds = -scores
+        with np.errstate(over="ignore"):
+            np.exp(odds, out=odds)
+        odds += 1
+        return np.reciprocal(odds, out=odds)
 
     def curvature(self, predictions: FloatArray, change: FloatArray) -> FloatArray:
         return predictions * (1 - predictions) * change

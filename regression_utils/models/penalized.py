@@ -18,6 +18,7 @@ from regression_utils.linalg.penalties import (
     is_better_beyond,
     penalty_grid,
 )
+from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import LinearRegressor, validate_training_data
 from regression_utils.models.least_squares import LeastSquares
 
@@ -195,16 +196,17 @@ class PenalizedCV(LinearRegressor):
         sample = _sample(self, X, y, sample_weight)
         # The folds may be needed twice.
         cv = list(self.cv) if isinstance(self.cv, Iterator) else self.cv
-        path, errors, moments = self._search(sample, cv, groups, self.alphas)
-        if isinstance(self.alphas, Integral):
-            least = errors.mean(axis=1).min()
-            grid = deeper_grid(
-                moments, path.alphas, self.l1_ratio, path.coef[-1], least
-            )
-            if grid is not None:
-                deep_path, deep_errors, _ = self._search(sample, cv, groups, grid)
-                if is_better_beyond(deep_errors, grid < path.alphas[-1]):
-                    path, errors = deep_path, deep_errors
+        with one_thread(sample.X.size):
+            path, errors, moments = self._search(sample, cv, groups, self.alphas)
+            if isinstance(self.alphas, Integral):
+                least = errors.mean(axis=1).min()
+                grid = deeper_grid(
+                    moments, path.alphas, self.l1_ratio, path.coef[-1], least
+                )
+                if grid is not None:
+                    deep_path, deep_errors, _ = self._search(sample, cv, groups, grid)
+                    if is_better_beyond(deep_errors, grid < path.alphas[-1]):
+                        path, errors = deep_path, deep_errors
         self.alphas_, self.coef_path_, self.intercept_path_, self.scale_ = path
         self.mse_path_ = errors
         self._choose()
@@ -306,9 +308,12 @@ def _sample(estimator: LinearRegressor, X: Any, y: Any, sample_weight: Any) -> S
 
 
 def _path(sample: Sample, l1_ratio: float, alphas: Any) -> PenalizedPath:
-    moments = Moments(sample.X, sample.y, [np.arange(len(sample.y))], sample.weights)
-    grid = penalty_grid(alphas, l1_ratio, moments)
-    return _describe(moments, grid, fit_paths(moments, 1, grid, l1_ratio)[0])
+    with one_thread(sample.X.size):
+        moments = Moments(
+            sample.X, sample.y, [np.arange(len(sample.y))], sample.weights
+        )
+        grid = penalty_grid(alphas, l1_ratio, moments)
+        return _describe(moments, grid, fit_paths(moments, 1, grid, l1_ratio)[0])
 
 
 def _describe(moments: Moments, alphas: FloatArray, coef: FloatArray) -> PenalizedPath:

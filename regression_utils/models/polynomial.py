@@ -20,6 +20,7 @@ from regression_utils.linalg.arrays import (
 )
 from regression_utils.linalg.input_checks import validate_weights
 from regression_utils.linalg.lstsq import solve_least_squares
+from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import (
     column_names,
     validate_new_rows,
@@ -110,9 +111,11 @@ class PolynomialRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
             used = weights > 0
             inputs, target, weights = inputs[used], target[used], weights[used]
         self._terms = _list_terms(inputs.shape[1], self.degree)
-        self._bases = [_Basis.build(x, weights, self.degree) for x in inputs.T]
+        with one_thread(inputs.size):
+            self._bases = [_Basis.build(x, weights, self.degree) for x in inputs.T]
+            design = self._design(inputs)
         self._solution = solve_least_squares(
-            self._design(inputs), target.reshape(len(target), -1), weights
+            design, target.reshape(len(target), -1), weights
         )
 
         intercept, coef = self._raw_coefficients()

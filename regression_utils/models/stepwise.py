@@ -14,6 +14,7 @@ from regression_utils.linalg.folds import Sample
 from regression_utils.linalg.input_checks import validate_weights
 from regression_utils.linalg.lstsq import solve_least_squares
 from regression_utils.linalg.subsets import SubsetErrors
+from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
@@ -130,23 +131,19 @@ class StepwiseRegression(LinearRegressor):
         n_rows, n_inputs = inputs.shape
         self._check_parameters(n_rows, n_inputs)
         rows = np.arange(n_rows)
-        errors = SubsetErrors(
-            inputs,
-            target,
-            sample.splits(self.cv, groups)
-            if self.criterion == "cv"
-            else [(rows, rows)],
-            weights,
-        )
+        crossed = self.criterion == "cv"
+        splits = sample.splits(self.cv, groups) if crossed else [(rows, rows)]
         names = column_names(self)
         support = np.full(n_inputs, self.direction == "backward")
         steps = []
-        for column, score in self._search(errors, support, sample):
-            if column is None:
-                action, name = "start", ""
-            else:
-                action, name = "add" if support[column] else "remove", names[column]
-            steps.append((action, name, int(support.sum()), score))
+        with one_thread(inputs.size):
+            errors = SubsetErrors(inputs, target, splits, weights)
+            for column, score in self._search(errors, support, sample):
+                if column is None:
+                    action, name = "start", ""
+                else:
+                    action, name = "add" if support[column] else "remove", names[column]
+                steps.append((action, name, int(support.sum()), score))
         self.steps_ = pd.DataFrame(
             steps, columns=["action", "input", "n_inputs", "score"]
         ).rename_axis("step")

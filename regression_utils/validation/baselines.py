@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import TimeSeriesSplit
+from numpy.typing import ArrayLike
 
+from regression_utils.linalg.folds import prediction_folds
 from regression_utils.validation.history import DAY, HOUR, Clock, Horizon
 from regression_utils.validation.target import Target
 
@@ -105,7 +106,12 @@ def baselines(
 
 
 def baseline_predictions(
-    table: pd.DataFrame, target: str, cv: Any = None, *, horizon: Horizon = None
+    table: pd.DataFrame,
+    target: str,
+    cv: Any = None,
+    *,
+    horizon: Horizon = None,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Predict each test row by every baseline that applies.
 
@@ -131,11 +137,14 @@ def baseline_predictions(
         Rows in time order, under a ``DatetimeIndex`` if they have times.
     target : str
         The column to predict. ``re_x`` is a removal if the table has ``x_in``.
-    cv : splitter, default ``TimeSeriesSplit(5)``
-        Any scikit-learn splitter that tests each row at most once.
+    cv : splitter or int, default ``TimeSeriesSplit(5)``
+        It must test each row at most once.
     horizon : str or int, optional
         How old the newest known result is, such as ``"2d"``, or a number of rows
         in a table without times. By default, the previous row's result is known.
+    groups : array-like of shape (n_rows,), optional
+        Passed to the splitter, such as ``GroupKFold``. If ``cv`` is a number or is
+        not given, the folds keep each group whole.
 
     Returns
     -------
@@ -154,7 +163,7 @@ def baseline_predictions(
     series = Target(table, target, Clock.of(table.index).span(horizon))
     fits = baselines(series)
     predictions = np.full((len(table), len(fits)), np.nan)
-    for train, test in (TimeSeriesSplit(5) if cv is None else cv).split(table):
+    for train, test in prediction_folds(cv, len(table), groups):
         train = train[np.isfinite(series.observed[train])]
         if len(train) and train.max() < test.min():
             train = series.known_before(train, test.min())

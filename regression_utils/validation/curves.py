@@ -15,6 +15,7 @@ from regression_utils.linalg.input_checks import (
 )
 from regression_utils.linalg.lstsq import solve_least_squares
 from regression_utils.linalg.moments import Moments, trusted_cholesky
+from regression_utils.linalg.threads import one_thread
 
 
 class LearningCurve(NamedTuple):
@@ -90,22 +91,11 @@ def least_squares_learning_curve(
     target = validate_target(y, inputs)
     splits = list(make_splits(cv, inputs, target, groups))
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in splits))
-    scores = []
-    for batch in in_batches(splits, inputs.shape, len(sizes)):
-        trains = [
-            train[-size:] if recent else train[:size]
-            for train, _ in batch
-            for size in sizes
+    with one_thread(inputs.size):
+        scores = [
+            _score_folds(inputs, target, batch, sizes, scoring, recent=recent)
+            for batch in in_batches(splits, inputs.shape, len(sizes))
         ]
-        moments = Moments(inputs, target, trains + [test for _, test in batch])
-        fitted = np.arange(len(trains))
-        coef = _slopes(moments, len(trains))
-        scores.append(
-            [
-                _score(moments, coef, fitted, scored, scoring).reshape(-1, len(sizes))
-                for scored in (fitted, len(trains) + fitted // len(sizes))
-            ]
-        )
     train_scores, validation_scores = np.concatenate(scores, axis=1)
     return LearningCurve(sizes, train_scores.T, validation_scores.T)
 
@@ -139,6 +129,30 @@ def _row_counts(train_sizes: ArrayLike, most: int) -> Rows:
         )
     counts = np.maximum(asked * most, 1) if fractions else asked
     return np.unique(counts.astype(np.intp))
+
+
+def _score_folds(
+    X: FloatArray,
+    y: FloatArray,
+    folds: list[Split],
+    sizes: Rows,
+    scoring: str,
+    *,
+    recent: bool,
+) -> list[FloatArray]:
+    """Return the training and the validation scores, each as folds × sizes."""
+    trains = [
+        train[-size:] if recent else train[:size]
+        for train, _ in folds
+        for size in sizes
+    ]
+    moments = Moments(X, y, trains + [test for _, test in folds])
+    fitted = np.arange(len(trains))
+    coef = _slopes(moments, len(trains))
+    return [
+        _score(moments, coef, fitted, scored, scoring).reshape(-1, len(sizes))
+        for scored in (fitted, len(trains) + fitted // len(sizes))
+    ]
 
 
 def _slopes(moments: Moments, n_sets: int) -> FloatArray:

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.model_selection import TimeSeriesSplit, check_cv
 
-from regression_utils.linalg.folds import Split, make_splits
+from regression_utils.linalg.folds import prediction_folds
 from regression_utils.validation.baselines import baseline_predictions
 
 METRICS = ["r2", "rmse", "mae"]
@@ -84,7 +83,7 @@ def out_of_fold(
     inputs = X if isinstance(X, pd.DataFrame) else np.asarray(X)
     target = pd.Series(y)
     values, predictions = target.to_numpy(float), np.full(len(target), np.nan)
-    for train, test in _folds(cv, len(target), groups):
+    for train, test in prediction_folds(cv, len(target), groups):
         train = train[~np.isnan(values[train])]
         fitted = clone(model).fit(inputs.take(train, axis=0), values[train])
         predictions[test] = fitted.predict(inputs.take(test, axis=0))
@@ -118,7 +117,7 @@ def fold_scores(
     truth = np.asarray(observed, float)
     folds = [
         pooled_scores(truth[test], predictions.iloc[test])[metric]
-        for _, test in _folds(cv, len(truth), groups)
+        for _, test in prediction_folds(cv, len(truth), groups)
     ]
     return pd.DataFrame(folds, index=pd.RangeIndex(1, len(folds) + 1, name="fold"))
 
@@ -137,7 +136,7 @@ def compare_predictions(
     The parameters are those of `compare_models`.
     """
     # Drawn once, so that an unseeded splitter gives every method the same folds.
-    folds = check_cv(_folds(cv, len(table), groups))
+    folds = prediction_folds(cv, len(table), groups)
     baselines = baseline_predictions(table, target, folds)
     if shared := set(models) & set(baselines):
         raise ValueError(f"{shared.pop()!r} names a baseline: rename that model.")
@@ -184,12 +183,3 @@ def compare_models(
     predictions = compare_predictions(models, table, inputs, target, cv, groups=groups)
     scores = pooled_scores(table[target], predictions)
     return scores.assign(kind=np.where(scores.index.isin(models), "model", "baseline"))
-
-
-def _folds(cv: Any, count: int, groups: ArrayLike | None) -> list[Split]:
-    if cv is None:
-        cv = TimeSeriesSplit(5) if groups is None else 5
-    folds = list(make_splits(cv, np.arange(count), groups=groups))
-    if np.bincount(np.concatenate([test for _, test in folds])).max() > 1:
-        raise ValueError("The splitter tests a row twice, so it has no one prediction.")
-    return folds

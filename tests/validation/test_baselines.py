@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import LeaveOneGroupOut, TimeSeriesSplit
 
 from regression_utils.validation.baselines import baseline_predictions
 from regression_utils.validation.history import Clock
@@ -103,3 +103,10 @@ def test_a_horizon_needs_a_clear_unit(horizon):
 def test_unsorted_rows_are_refused():
     with pytest.raises(ValueError, match="time order"):
         baseline_predictions(hourly_plant()[::-1], "re_tn")
+
+
+@pytest.mark.parametrize("cv", [None, 5, LeaveOneGroupOut()])
+def test_groups_are_kept_whole(cv):
+    table = pd.DataFrame({"level": np.tile([0.0, 4.0, 8.0, 12.0, 16.0], 6)})
+    found = baseline_predictions(table, "level", cv, groups=table["level"])
+    np.testing.assert_allclose(found["training mean"], (40 - table["level"]) / 4)
