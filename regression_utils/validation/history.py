@@ -152,12 +152,20 @@ class History:
         columns = [self.last(rows), self.smoothed(rows), self.smoothed(rows, 0.1)]
         columns += [self.last(rows, 1), self.last(rows, 2), self.smoothed(rows, 0.02)]
         for cycle in self.cycles:
-            # The usual level at this time, and at the time of the newest result.
-            start = self._cycle_start(rows, cycle)
-            for moment in (start, start - np.nan_to_num(self.age(rows))):
-                earlier = [self._as_of(moment - k * cycle, rows) for k in range(5)]
-                columns += [np.mean(earlier, axis=0), earlier[0]]
+            for earlier in self.cycles_ago(rows, cycle):
+                columns += [earlier.mean(axis=0), earlier[0]]
         return np.column_stack(columns)
+
+    def cycles_ago(self, rows: np.ndarray, cycle: float) -> list[np.ndarray]:
+        """Return the results at one point of the last five cycles, as 5 × rows.
+
+        The first array is for the row's own time, the second for its newest result's.
+        """
+        start = self._cycle_start(rows, cycle)
+        return [
+            np.array([self._as_of(moment - k * cycle, rows) for k in range(5)])
+            for moment in (start, start - np.nan_to_num(self.age(rows)))
+        ]
 
     def _cycle_start(self, rows: np.ndarray, cycle: float) -> np.ndarray:
         cycles = np.ceil(np.nan_to_num(self.age(rows), nan=cycle) / cycle)

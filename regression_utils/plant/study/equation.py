@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regression_utils.linalg.censored import NoMaximumError, fit_censored
+from regression_utils.plant.columns import Column, Role
 from regression_utils.plant.study.schedule import growing, thinned
 from regression_utils.plant.study.series import Series
 from regression_utils.plant.study.sums import Sums
@@ -23,6 +24,10 @@ COEFFICIENT_LEVEL = 0.95
 _KEEPING_LEVEL = 0.998
 _SIGNIFICANCE = 0.05
 _ROWS_PER_TERM = 8
+#: A term must bring this share of new variance, or pairs of near twins would cancel.
+_LEAST_NEW = 0.08
+#: A longer mean is a season in disguise.
+_LONGEST = 14 * DAY
 _MOST_COLUMNS = 300
 _COST_OF_RANK = 2.0
 
@@ -44,8 +49,8 @@ class Equation:
     table : DataFrame
         For each term: its ``coefficient``, the 95% interval from ``lower`` to
         ``upper``, its valid range from ``low`` to ``high``, and its ``mean``.
-    floor : float or None
-        The least that the sum is allowed to be.
+    floor, ceiling : float or None
+        The least and the most that the sum is allowed to be.
     censored : bool
         Whether it was fitted by censored regression.
     rmse, r2 : float
@@ -65,6 +70,7 @@ class Equation:
     terms: list[Term]
     table: pd.DataFrame
     floor: float | None
+    ceiling: float | None
     censored: bool
     rmse: float
     r2: float
@@ -99,8 +105,13 @@ class _Learner:
         self.target, self.inputs, series = target, inputs, Series(target)
         self.rows = rows = thinned(series.rows[~series.lone[series.rows]], 5000)
         self.y, self.floor = series.values[rows], series.floor(np.array(-1))
+        self.ceiling = np.inf
+        if Column.named(target.quantity_name).role is Role.REMOVAL:
+            self.floor, self.ceiling = np.array(-np.inf), 100.0
         self.limits = limits and (limits[0][rows], limits[1][rows])
         forms = [form for form in inputs.forms() if form[0] in ("now", "mean", "lag")]
+        longest = max(_LONGEST, 3 * inputs.unit) if inputs.clock.dated else 14
+        forms = [form for form in forms if form[1] <= longest]
         forms = forms[: max(1, _MOST_COLUMNS // max(len(names), 1))]
         clock, dated = clock_terms(inputs.clock), inputs.clock.dated
         self.terms = [Term(*form, name, dated) for name in names for form in forms]
@@ -121,7 +132,7 @@ class _Learner:
                 terms = [self.terms[column] for column in fit.columns]
                 X = self.inputs.values(terms, rows[start:stop])
                 predicted[start:stop] = fit.predict(X)
-        return target.from_quantity(np.maximum(predicted, self.floor), rows)
+        return target.from_quantity(predicted.clip(self.floor, self.ceiling), rows)
 
     def fit(self, count: int) -> _Fit:
         """Select forward, then drop the weakest term until all the rest are clear."""
@@ -138,7 +149,9 @@ class _Learner:
         X, ticks = self.X[:count], self.inputs.clock.ticks[self.rows[:count]]
         steps = min(MOST_TERMS, count // _ROWS_PER_TERM)
         # A wave is a trend in disguise until the record has seen it through.
-        usable = [term.span < YEAR or np.ptp(ticks) > 1.5 * YEAR for term in self.terms]
+        usable = np.array([term.span for term in self.terms]) < max(
+            YEAR, np.ptp(ticks) / 1.5
+        )
         candidates = np.flatnonzero(usable & (np.isfinite(X).mean(axis=0) > 0.5))
         if not steps or not len(candidates):
             return []
@@ -151,9 +164,9 @@ class _Learner:
         memory = np.clip(y[1:] @ y[:-1] / (y @ y + 1e-300), 0, 0.9)
         costs = self.costs[candidates] / (1 - memory)
         places, squared_t, _ = sums.forward(
-            np.arange(0), np.arange(width), costs, width, min(steps, width)
+            np.arange(0), np.arange(width), costs, width, min(steps, width), _LEAST_NEW
         )
-        return candidates[places[0][squared_t[0] > 1e-6]].tolist()
+        return candidates[places[0][squared_t[0] > 4]].tolist()
 
     def _with_limits(self, fit: _Fit, count: int) -> _Fit:
         """Refit by censored likelihood, since stand-ins flatten a slope."""
@@ -191,8 +204,11 @@ def _least_squares(X: np.ndarray, y: np.ndarray, columns: list[int]) -> _Fit:
     influence = np.linalg.pinv(scaled.T @ scaled, 1e-10) @ scaled.T / spread[:, None]
     influence = np.vstack([1 / len(y) - center @ influence, influence])
     weights = influence @ y
-    residuals = (y - weights[0] - X @ weights[1:]) * len(y)
-    residuals *= np.sqrt(len(y) / max(len(y) - len(weights), 1))
+    # A row that pulls the fit to itself hides its own error, so leave it out.
+    leverage = influence[0] + np.einsum("cr,rc->r", influence[1:], X)
+    residuals = (
+        (y - weights[0] - X @ weights[1:]) * len(y) / np.maximum(1 - leverage, 0.01)
+    )
     tests = [mean_test(row * residuals) for row in influence]
     levels = (COEFFICIENT_LEVEL, _KEEPING_LEVEL)
     margins = np.array([[test.margin(level) for test in tests] for level in levels])
@@ -258,10 +274,14 @@ def find_equation(
     return Equation(
         predicts=learner.target.quantity_name,
         intercept=intercept,
-        intercept_interval=(intercept - margins[0], intercept + margins[0]),
+        intercept_interval=(
+            intercept - float(margins[0]),
+            intercept + float(margins[0]),
+        ),
         terms=terms,
         table=table,
         floor=0.0 if learner.floor == 0 else None,
+        ceiling=None if np.isinf(learner.ceiling) else learner.ceiling,
         censored=fit.censored,
         rmse=scores["rmse"],
         r2=scores["r2"],

@@ -116,6 +116,7 @@ class Estimates:
         """Say in words which inputs each row lacks, and which are extreme."""
         far = self.predictor.far(rows)
         marks = np.stack([self.predictor.blank(rows) & ~far, far], axis=1)
+        marks[rows >= len(self.record.plant.table)] = False
         marked = np.flatnonzero(marks.any(axis=(1, 2)))
         kinds, codes = np.unique(marks[marked], axis=0, return_inverse=True)
         names = self.predictor.usual.inputs

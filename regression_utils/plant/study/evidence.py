@@ -4,29 +4,24 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from regression_utils.models.least_squares import DependentColumnsWarning, LeastSquares
 from regression_utils.validation.scores import out_of_fold, pooled_scores, score
 
 HANDBOOK_MODEL = "least squares, same row"
-FLEXIBLE_MODEL = "boosting, inputs only"
+FLEXIBLE_MODEL = "five most similar rows"
 
 
 def shuffled_scores(inputs: pd.DataFrame, observed: pd.Series) -> pd.DataFrame:
     """Score two models on the same rows under shuffled and under forward folds."""
-    boosting = HistGradientBoostingRegressor(
-        learning_rate=0.25,
-        max_iter=30,
-        max_leaf_nodes=16,
-        min_samples_leaf=int(np.clip(len(observed) // 50, 3, 20)),
-        max_bins=63,
-        early_stopping=False,
-    )
+    neighbors = make_pipeline(StandardScaler(), KNeighborsRegressor(algorithm="brute"))
     folds = {"shuffled": KFold(5, shuffle=True, random_state=0), "forward": None}
     X, scores = inputs.to_numpy(), {}
-    for name, model in ((HANDBOOK_MODEL, LeastSquares()), (FLEXIBLE_MODEL, boosting)):
+    for name, model in ((HANDBOOK_MODEL, LeastSquares()), (FLEXIBLE_MODEL, neighbors)):
         with warnings.catch_warnings(action="ignore", category=DependentColumnsWarning):
             predicted = {
                 k: out_of_fold(model, X, observed, cv) for k, cv in folds.items()

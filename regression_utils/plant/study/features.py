@@ -8,7 +8,7 @@ import pandas as pd
 
 from regression_utils.plant.study.series import Series
 from regression_utils.plant.study.terms import Inputs, Term, clock_terms
-from regression_utils.validation.history import History
+from regression_utils.validation.history import DAY, History
 
 #: With many inputs, each gets fewer forms. Hourly rows have more delays to try.
 _DAILY_COLUMNS, _HOURLY_COLUMNS = 160, 260
@@ -79,7 +79,9 @@ class Features:
         for positions, past in zip(self.history, self.pasts, strict=True):
             columns[positions] = self._history(past, rows).T
         situation, known = self.situation, self.pasts[0].count(rows)
-        clock = self.inputs.values(self._clock_terms + [_WEEKEND] * len(self._weekend), rows)
+        clock = self.inputs.values(
+            self._clock_terms + [_WEEKEND] * len(self._weekend), rows
+        )
         for column, earlier in enumerate(self._weekend, len(self._clock_terms)):
             clock[:, column] -= earlier[known]
         columns[self.clock] = clock.T
@@ -100,11 +102,16 @@ class Features:
     def _history(self, past: History, rows: np.ndarray) -> np.ndarray:
         if not self.situation.with_results:
             return np.empty((len(rows), 0))
-        smoothed, columns = past.smoothed(rows), past.features(rows)
-        columns -= smoothed[:, None]
-        columns[:, 1] = columns[:, 0]
-        columns[:, 0] = smoothed
-        return columns
+        columns = [past.smoothed(rows, weight) for weight in (0.5, 1, 0.1, 0.02)]
+        columns += [past.last(rows, 1), past.last(rows, 2)]
+        for cycle in past.cycles:
+            for earlier in past.cycles_ago(rows, cycle):
+                # A median, or an upset would come back as a ghost a week later.
+                columns.append(np.sort(earlier, axis=0)[2])
+                columns += [earlier[0]] * (cycle == DAY)
+        history = np.column_stack(columns)
+        history[:, 1:] -= history[:, :1]
+        return history
 
     def _weekend_at_results(self) -> list[np.ndarray]:
         """Give the weekend an input's change and surprise, or one would stand in for it."""

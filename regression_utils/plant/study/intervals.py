@@ -149,7 +149,7 @@ class Intervals:
         found = np.full((len(rows), 3 + len(thresholds)), np.nan)
         found[:, 0] = blend.predicted
         arrived = series.clock.known(series.rows, rows, self.replay.situation.delay)
-        floor = series.floor(arrived)
+        floor, ceiling = series.floor(arrived), series.reach(arrived)[1]
         for step, pattern, at in self._groups(known, blank):
             choice, center = self._choices[step], blend.predicted[at]
             scale, shape = self._scales[choice], self._shapes[step]
@@ -166,7 +166,7 @@ class Intervals:
                 found[at, column] = shape.above(distance / spread)
         found[:, :3] = np.maximum(found[:, :3], floor[:, None])
         found[:, 1] = np.minimum(found[:, 1], found[:, 0])
-        found[:, 2] = np.maximum(found[:, 2], found[:, 0])
+        found[:, 2] = np.maximum(np.minimum(found[:, 2], ceiling), found[:, 0])
         return pd.DataFrame(found, rows, ["predicted", "lower", "upper", *thresholds])
 
     def _groups(

@@ -160,21 +160,22 @@ class Permit:
         moment = self._record.moment
         if periods is None:
             now, chance = moment(self._clock.ticks[row]), self.chances(np.array([row]))
-            return Standing(now, now, 0, np.nan, 1, self.stated_limit, chance.iloc[0])
+            return Standing(now, now, 0, np.nan, 1, self.stated_limit, chance.item())
         if periods.is_calendar:  # Later rows of the period bring more inputs.
             last = self._clock.ticks.searchsorted(periods.ends[row], "right") - 1
             row = max(row, min(int(last), self._record.shown - 1))
         found = prospects(
             self._limit, self._found.estimates, periods, np.array([row])
         ).iloc[0]
+        mean, required = self.in_unit(found[["mean", "required"]]).tolist()
         return Standing(
             moment(np.ceil(periods.starts[row])),
             moment(np.floor(periods.ends[row])),
             int(found.known),
-            self.in_unit(found["mean"]),
+            mean,
             int(found.remaining),
-            self.in_unit(found.required),
-            found.probability,
+            required,
+            float(found.probability),
         )
 
     @cached_property

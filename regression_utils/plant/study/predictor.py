@@ -17,7 +17,9 @@ from regression_utils.validation.history import History
 from regression_utils.validation.target import Target
 
 #: Ages and leads are rounded up to these multiples of the inputs' unit of time.
-_LADDER = np.r_[1 / 12, 1 / 4, 1 / 2, 1:8, 10, 14, 24, 48, 72, 96 * 2.0 ** np.arange(9)]
+_LADDER = np.r_[
+    1 / 12, 1 / 4, 1 / 2, 1:8, 10, 14, 18, 24, 34, 48, 72, 96 * 2.0 ** np.arange(9)
+]
 #: An age is replayed only where the record holds it this many times.
 _FEWEST_AGES = 5
 

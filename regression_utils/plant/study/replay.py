@@ -49,7 +49,8 @@ class Replay:
     learned : Blend
         Their predictions, each made before its result was known.
     overlap : float
-        How many results are predicted while one is awaited; their errors are alike.
+        How many neighboring errors count as one. Those made while a result is awaited
+        are alike, though less than fully.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class Replay:
         self.series, self.situation = series, situation
         self.features = features = Features(series, inputs, situation)
         self._past = past = features.pasts[0]
-        self.overlap = max(1.0, situation.delay / past.step)
+        self.overlap = max(1.0, situation.delay / past.step) ** 0.7
         self.rows = rows = thinned(series.rows[past.count(series.rows) > 0], pace.whole)
         self._counts = growing(FIRST_FIT, len(rows), pace.growth)
 
@@ -67,13 +68,14 @@ class Replay:
         departures = results - features.anchors(X)
         with one_thread(X.size):
             self._fits = Refits(
-                features, X, departures, teaches, self._counts, self.overlap
+                features, X, departures, teaches, self._counts, self.overlap**0.7
             )
             opinions = self._opinions(rows, X)
             rules = opinions.shape[1] - len(self._fits.scale)
             self._uses_inputs = np.r_[self._fits.uses_inputs, np.zeros(rules, bool)]
+            kinds = np.r_[self._fits.uses_inputs, np.full(rules, 2)]
             errors = series.values[rows, None] - opinions
-            self._weights = Weights(errors, teaches, self._uses_inputs, self.overlap)
+            self._weights = Weights(errors, teaches, kinds, self.overlap)
             self.learned = self._blend(rows, X, opinions)
 
     def known(self, rows: np.ndarray) -> np.ndarray:

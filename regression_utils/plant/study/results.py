@@ -98,6 +98,7 @@ def _equation(found: TargetStudy) -> dict[str, Any]:
         "intervals": {name: [t.lower, t.upper] for name, t in terms.iterrows()},
         "ranges": {name: [t.low, t.high] for name, t in terms.iterrows()},
         "floor": equation.floor,
+        "ceiling": equation.ceiling,
         "censored": equation.censored,
         "rmse": equation.rmse,
         "r2": equation.r2,

@@ -164,11 +164,11 @@ class Study:
     def alerts(self) -> list[str]:
         """Say which targets' newest errors have left their usual range, and since when."""
         return [
-            f"The errors in {name} have left their usual range since "
+            f"The errors in {found.column.meaning} have left their usual range since "
             f"{self._when(drift.since)}: over the last {drift.results:,} results they "
             f"were {drift.ratio:.1f} times their usual size. Check the instruments and "
             "the process."
-            for name, found in self.targets.items()
+            for found in self.targets.values()
             if (drift := found.drift)
         ]
 

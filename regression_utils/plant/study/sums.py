@@ -78,10 +78,12 @@ class Sums:
         costs: np.ndarray,
         response: int,
         steps: int,
+        least: float = SPENT,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Add to the ``given`` columns, one at a time, the candidate that gains most.
 
-        A gain is a squared t statistic, less the candidate's cost. Returns sets ×
+        A gain is a squared t statistic, less the candidate's cost; it is 0 for a
+        candidate with under ``least`` of its variance left. Returns sets ×
         steps of the places among the candidates, of their squared t statistics, and
         of the share of their variance that the earlier columns had left.
         """
@@ -99,7 +101,7 @@ class Sums:
         for step in range(first + steps):
             place = np.full(len(sets), step)
             if step >= first:
-                spent = left[:, first:-1] < SPENT
+                spent = left[:, first:-1] < least
                 gains = toward[:, first:-1] ** 2 / (left[:, first:-1] + spent)
                 remaining = np.maximum(left[:, -1:], 1e-12)
                 squared_t = gains / np.maximum(remaining - gains, 1e-6 * remaining)

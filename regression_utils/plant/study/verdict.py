@@ -128,7 +128,13 @@ def judge(observed: np.ndarray, predictions: pd.DataFrame) -> Verdict:
     independent = min(len(blind), np.mean(blind**2) / max(spread**2, 1e-300))
     detectable = 1 - (1 + _EVIDENCE_NEEDED / max(independent, 1)) ** -0.5
     return Verdict(
-        scores, best, information.p_value, gain, (low, high), ordinary, detectable
+        scores,
+        best,
+        information.p_value,
+        gain,
+        (float(low), float(high)),
+        ordinary,
+        detectable,
     )
 
 

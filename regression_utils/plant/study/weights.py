@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 #: Errors are remembered for about this many independent results.
-_MEMORY = 200
+_MEMORY = 120
 #: At 1 the weights would be Bayes's rule, which trusts its likelihood too much.
 _TRUST = 0.5
 #: No row counts for more than this many usual ones.
@@ -20,8 +20,8 @@ class Weights:
         Results × models, in time order.
     counts : ndarray of bool
         Which results count.
-    uses_inputs : ndarray of bool
-        For each model. The two kinds start with equal shares.
+    kinds : ndarray of int
+        For each model. The kinds start with equal shares.
     overlap : float
         How many neighboring errors are much alike.
     """
@@ -30,7 +30,7 @@ class Weights:
         self,
         errors: np.ndarray,
         counts: np.ndarray,
-        uses_inputs: np.ndarray,
+        kinds: np.ndarray,
         overlap: float,
     ) -> None:
         forgetting = 1 / (_MEMORY * overlap)
@@ -38,7 +38,7 @@ class Weights:
         # The first errors were made with little to learn from, and say little.
         losses *= np.minimum(np.arange(1, len(errors) + 1) / _MEMORY, 1)[:, None]
         size = losses.mean(axis=1)
-        usual = pd.Series(size).ewm(alpha=0.01).mean().shift().to_numpy()
+        usual = pd.Series(size).ewm(alpha=forgetting).mean().shift().to_numpy()
         with np.errstate(divide="ignore", invalid="ignore"):
             losses *= np.fmin(_MOST_PER_ROW * usual / size, 1)[:, None]
             size = losses.mean(axis=1)
@@ -51,7 +51,7 @@ class Weights:
         # The floor keeps rounding error from choosing among exact models.
         floor = 1e-18 * recent[:, [-2]] + 1e-300
         merits = -evidence[:, None] * np.log(recent[:, :-2] + floor)
-        prior = -np.log(np.bincount(uses_inputs)[uses_inputs.astype(int)])
+        prior = -np.log(np.bincount(kinds)[kinds])
         self._merits = np.vstack([prior, prior + merits])
 
     def after(self, known: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
