@@ -80,6 +80,22 @@ def test_what_is_calculated_from_a_calculated_column_goes_too():
     assert list(plan_of(table).left_out["X"]) == ["C", "E"]
 
 
+def test_every_class_of_the_target_goes_but_the_weather_stays():
+    table = days().round(1)
+    table["Grade"] = pd.cut(table.X, [0, 12, 15, 18, 99], labels=list("pqrs")).astype(
+        str
+    )
+    table["Weather"] = np.where(table.A > 45, "wet", "dry")
+    *others, weather = plan_of(table).inputs["X"]
+    assert others == ["A", "B", "D"] and weather.startswith("Weather=")
+
+
+def test_a_long_formula_named_after_the_target_is_doubtful():
+    table = days().round(1).rename(columns={"X": "Biogas"})
+    table["Biogas yield"] = (table.Biogas / (table.A + table.B / table.D) ** 2).round(4)
+    assert plan_of(table, ["Biogas"]).doubtful == {"Biogas": ["Biogas yield"]}
+
+
 def test_the_parts_of_a_total_both_go():
     table = days().round(1)
     table["X"] = table.A + table.B / 100

@@ -54,8 +54,16 @@ def same_sample(target: str, headers: Collection[str]) -> list[str]:
     ['DBO-S', 'Color']
     """
     own = _name_words(target)
+    # A formula that is too long to be found may still be named after its source.
+    named_after = [
+        header
+        for header in headers
+        if sounds_calculated(header)
+        and not _mentions(header, _UPSTREAM)
+        and any(word in own for word in _name_words(header) if len(word) > 1)
+    ]
     if _mentions(target, _SET_OR_WEATHER):
-        return []  # A meter's reading has no sample.
+        return named_after  # A meter's reading has no sample.
     # The word for the sampling point stands at one end, as in DQO-S and Dig1-VFA.
     end = 0 if own[1:] and _is_quality(own[-1]) and not _is_quality(own[0]) else -1
     words = {header: _name_words(header) or [""] for header in headers}
@@ -68,8 +76,11 @@ def same_sample(target: str, headers: Collection[str]) -> list[str]:
     return [
         header
         for header in headers
-        if not _mentions(header, f"{_SET_OR_WEATHER}|{_UPSTREAM}")
-        and not is_elsewhere(words[header])
+        if header in named_after
+        or not (
+            _mentions(header, f"{_SET_OR_WEATHER}|{_UPSTREAM}")
+            or is_elsewhere(words[header])
+        )
     ]
 
 

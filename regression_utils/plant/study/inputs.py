@@ -31,7 +31,7 @@ class InputChoice:
 
     def left_out(self, target: str) -> dict[str, str]:
         """Return the reason for each candidate that cannot be an input."""
-        columns = self._plant.columns
+        columns, headers = self._plant.columns, self._plant.headers
         own = columns[target]
         sources = [target]
         if own.role is Role.REMOVAL and own.effluent in columns:
@@ -53,7 +53,10 @@ class InputChoice:
             left = [n for n in self.candidates if n != target and n not in reasons]
             for name, others in self._calculations.made_from(source, left).items():
                 parts = [columns[each].meaning for each in (source, *others)]
-                reasons[name] = f"calculated from {listed(dict.fromkeys(parts))}"
+                reason = f"calculated from {listed(dict.fromkeys(parts))}"
+                # If "high" is a class of the target, so is "medium".
+                header = headers.get(name, name)
+                reasons |= {n: reason for n in left if headers.get(n, n) == header}
         return {name: reasons[name] for name in self.candidates if name in reasons}
 
     def doubtful(self, target: str, inputs: Sequence[str]) -> list[str]:
