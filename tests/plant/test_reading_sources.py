@@ -328,6 +328,10 @@ def test_a_row_that_lost_a_cell_is_named(read_text):
     date, influent, _, do = lines[9].split(",")
     with pytest.raises(ValueError, match="Row 10 has fewer cells"):
         read_text("\n".join([*lines[:9], f"{date},{influent},{do}", *lines[10:]]))
+    noted = [f"{line}," for line in lines]
+    noted[0], noted[9] = f"{lines[0]},Note", f"{date},{influent},{do},"
+    with pytest.raises(ValueError, match="Row 10 has fewer cells"):
+        read_text("\n".join(noted))
     sparse = WIDE.assign(DO=WIDE.DO[::7])
     trimmed = sparse.to_csv(lineterminator="\n").replace(",\n", "\n")
     assert_allclose(read_text(trimmed).table["do"], sparse.DO)

@@ -16,12 +16,12 @@ from regression_utils.plant.files.cells import is_data
 from regression_utils.plant.files.decimals import find_decimal, with_decimal
 from regression_utils.plant.files.grid import runs_across, tables_from_rows
 from regression_utils.plant.files.layout import HEAD_ROWS, Layout, find_layout
-from regression_utils.plant.files.numbers import parse
 from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.short_rows import check_short_rows
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.table import CHUNK_CELLS, Table, gather
 from regression_utils.plant.files.times import names_a_time
-from regression_utils.plant.files.wording import counted, listed, quoted
+from regression_utils.plant.files.wording import listed, quoted
 
 # Left to choose among all, detectors take "µg/L" among numbers for Thai or Chinese.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030"
@@ -100,7 +100,7 @@ class _TextFile:
         check_size(columns=self.width)
         if (layout := find_layout(head, options)) is None:
             return []
-        separators = self._scan(layout)
+        self._scan(layout)
         named = len(layout.headers)
 
         def table(chunks: Iterator[pd.DataFrame], first: int, mark: str) -> Table:
@@ -116,25 +116,31 @@ class _TextFile:
         read.notes = layout.notes
         if words := layout.missing_words:
             read.notes.append(f"Took cells that say {listed(words)} as missing.")
-        above = sum(max(len(row) - 1, 0) for row in head[: layout.skip])
-        if self.has_quotes or separators - above != len(read.rows) * (self.width - 1):
-            self._check_short_rows(read, layout)
+        check_short_rows(read, lambda: self._lengths(read, head[: layout.skip]))
         return [read]
 
-    def _scan(self, layout: Layout) -> int:
-        """Refuse too many rows before any is parsed, and count the separators."""
-        feeds = returns = separators = 0
+    def _scan(self, layout: Layout) -> None:
+        """Refuse too many rows before any is parsed, and look for quotes."""
+        feeds = returns = 0
         self.has_quotes = False
         with self.path.open("rb") as stream:
             while block := stream.read(1 << 20):
                 self.has_quotes |= b'"' in block
-                codes = np.frombuffer(block, np.uint8)
-                feeds += int(np.count_nonzero(codes == 10))
-                separators += int(np.count_nonzero(codes == ord(self.separator)))
+                feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
                 returns += 0 if feeds else block.count(b"\r")
                 check_size(rows=(feeds or returns) - layout.skip, columns=self.width)
         self.lines = (feeds or returns) + 1
-        return separators
+
+    def _lengths(self, table: Table, above: list[list[str]]) -> np.ndarray:
+        """Return how many cells each of the table's rows has in the file."""
+        expected = sum(max(len(row) - 1, 0) for row in above)
+        expected += len(table.rows) * (self.width - 1)
+        with self.path.open("rb") as stream:
+            blocks = iter(lambda: stream.read(1 << 20), b"")
+            found = sum(block.count(self.separator.encode()) for block in blocks)
+        if found == expected and not self.has_quotes:
+            return np.full(len(table.rows), self.width)
+        return np.fromiter(map(len, islice(self.rows(), len(above), None)), int)
 
     def _chunks(
         self, layout: Layout, as_text: list[int], decimal: str, first: int = 0
@@ -197,62 +203,4 @@ class _TextFile:
         return InputError(
             f"Row {row} has more cells than the header has names; name every column, "
             f"and put quotes around any cell that contains {self.separator!r}."
-        )
-
-    def _check_short_rows(self, table: Table, layout: Layout) -> None:
-        """Refuse a row that lost a cell, but not one whose empty end is left off."""
-        numeric = [c for c, x in enumerate(table.cells) if x.kind == "number"]
-        numeric = [c for c in numeric if table.cells[c].sample]
-        if not numeric or table.cells[numeric[-1]].holding("number", "text").all():
-            return
-        lengths = np.fromiter(map(len, islice(self.rows(), layout.skip, None)), int)
-        if len(lengths) != len(table.rows):
-            return
-        has_data = table.select(numeric).holding("number")
-        for c, column in enumerate(table.cells):
-            if column.kind == "date":
-                has_data &= column.holding("date")
-                numeric = [other for other in numeric if other != c]
-        # A later header may have fewer names or more.
-        is_header = table.select(numeric).holding("text") & ~table.holding(
-            "number", "date"
-        )
-        names = pd.Series(lengths).where(is_header & (lengths > 1)).ffill()
-        first = max(c + 1 for c, header in enumerate(table.headers) if header)
-        whole = has_data & (
-            lengths >= np.minimum(names.fillna(first).to_numpy(), numeric[-1] + 1)
-        )
-        short = np.flatnonzero(has_data & ~whole)
-        if not len(short) or not whole.any():
-            return
-        values = {c: parse(table.cells[c], table.decimal).values for c in numeric}
-        ranges = {c: pd.Series(v[whole]).agg(["min", "max"]) for c, v in values.items()}
-
-        def fits(value: float, c: int) -> bool:
-            low, high = ranges[c]
-            margin = max(high - low, 0.2 * abs(high)) / 2
-            return bool(max(low - margin, min(low, low / 2)) <= value <= high + margin)
-
-        is_rare = len(short) <= max(2, 0.02 * whole.sum())
-        for at in short[:1000]:
-            last = lengths[at] - 1
-            if last + 1 not in values or (
-                last in values and np.isnan(values[last][at])
-            ):
-                continue
-            value = values[last][at] if last in values else np.nan
-            as_it_stands = last in values and fits(value, last)
-            one_along = fits(value, last + 1)
-            is_inside = is_rare and whole[at:].any()
-            if (is_inside and (one_along or not as_it_stands)) or (
-                one_along and not as_it_stands and len(short) < 20
-            ):
-                raise InputError(
-                    f"Row {table.rows[at]} has fewer cells than the header has names, "
-                    "so its values may stand under the wrong ones; put in the "
-                    f"{self.separator!r} that is missing."
-                )
-        table.notes.append(
-            f"Took the cells that {counted(len(short), 'short row')} left off as the "
-            f"last ones, first in row {table.rows[short[0]]}."
         )

@@ -84,5 +84,6 @@ def keys_of(times: np.ndarray, distinct: np.ndarray | bool = True) -> np.ndarray
 
 def usual(values: np.ndarray) -> float:
     """Return roughly the median of the values that are known."""
-    known = values[~np.isnan(values)]
+    spread = values[:: len(values) // 5000 + 1]
+    known = spread if np.isfinite(spread).all() else values[~np.isnan(values)]
     return float(np.median(known[:: len(known) // 5000 + 1])) if len(known) else np.nan
