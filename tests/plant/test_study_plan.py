@@ -127,15 +127,13 @@ def test_rain_doses_air_and_probes_are_inputs_beyond_doubt():
     names = ["Rain (mm)", "Alum dose", "AirFlow2", "DO 1", "acc_precip", "Turbidity"]
     table = days().rename(columns={"X": "Effluent TN"})[["Effluent TN"]]
     table[names] = rng.gamma(2, size=(300, 6)).round(2)
-    table["Sample no."] = rng.permutation(9000)[:300]
-    table["Count"], table["Valve"] = np.arange(300) + 7, 1.0
+    table["Count"], table["Valve"] = np.arange(300) * 11 // 10, 1.0
     plan = plan_of(table, None)
     assert len(plan.inputs["tn_out"]) == len(names)
     assert plan.doubtful == {"tn_out": ["Turbidity"]}
     assert plan.left_out["tn_out"] == {
-        "Sample no.": "an ID or a row number",
-        "Count": "an ID or a row number",
-        "Valve": "never changes",
+        "Count": "it only counts the rows",
+        "Valve": "it never changes",
     }
 
 

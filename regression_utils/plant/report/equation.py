@@ -51,6 +51,7 @@ class StatedEquation:
     result: FileUnit
     intercept: float
     floor: float | None
+    ceiling: float | None
     terms: pd.DataFrame
 
     @classmethod
@@ -72,8 +73,11 @@ class StatedEquation:
                 | {"label": unit.label + term.name.removeprefix(term.input)}
                 | {"kind": term.kind, "span": term.span, "input": term.input}
             )
-        floor = None if equation.floor is None else result.stated(equation.floor)
-        return cls(result, result.stated(intercept), floor, pd.DataFrame(rows))
+        floor, ceiling = (
+            None if bound is None else result.stated(bound)
+            for bound in (equation.floor, equation.ceiling)
+        )
+        return cls(result, result.stated(intercept), floor, ceiling, pd.DataFrame(rows))
 
 
 def section(study: Study) -> Iterator[str]:
@@ -136,11 +140,11 @@ def _formula(study: Study, found: TargetStudy, stated: StatedEquation) -> str:
         for row in stated.terms.itertuples()
     ]
     after = [
-        f"Take a sum below {stated.floor:g} as {stated.floor:g}."
-        if stated.floor is not None
-        else "",
-        _removal_note(study, found, found.equation.predicts),
+        f"Take a sum {side} {bound:g} as {bound:g}."
+        for side, bound in (("below", stated.floor), ("above", stated.ceiling))
+        if bound is not None
     ]
+    after.append(_removal_note(study, found, found.equation.predicts))
     return group("formula", *map(paragraph, lines)) + paragraph(*after)
 
 

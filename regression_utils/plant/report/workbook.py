@@ -108,7 +108,7 @@ def _fill(sheet: _Sheet, study: Study, found: TargetStudy) -> None:
         cell = sheet.add([f"{label}: {unit.label}", Formula(f"={formula}")], bold=True)
         if predicted != found.name:
             ratio = unit.factor / FileUnit.of(study, found.column.influent).factor
-            share = f"{cell}/{influent}" + f"*{ratio!r}" * (ratio != 1)
+            share = f"{cell}/{influent}" + f"*{ratio:.15g}" * (ratio != 1)
             removal = f'=IF(COUNT({cell},{influent})<2,"",100*(1-{share}))'
             name = Words(study).label(found.name)
             sheet.add([f"{label}: {name}", Formula(removal)], bold=True)
@@ -159,8 +159,9 @@ def _terms(
         sheet.add(cells, entry=not isinstance(value, Formula))
     values, slopes = (f"{letter}{first}:{letter}{sheet.row}" for letter in "BC")
     total = f"SUMPRODUCT({values},{slopes})"
-    if stated.floor is not None:
-        total = f"MAX({stated.floor!r},{total})"
+    for function, bound in (("MAX", stated.floor), ("MIN", stated.ceiling)):
+        if bound is not None:
+            total = f"{function}({bound:.15g},{total})"
     sheet.add([])
     return f'IF(COUNT({values})<ROWS({values}),"Fill in every value",{total})'
 

@@ -27,7 +27,6 @@ _CALCULATED = (
     r"load\w*|mass|ratio|remov\w*|reduction|efficiency|rd|yield|specific|per|calc\w*"
     r"|cum\w*|total|sum|diff\w*|delta|net|index|kg|lbs?|tons?|cost|.*(负荷|率|比|累计).*"
 )
-_IDENTIFIER = r"id|no|nr|num|number|ref|index|row|record|serial|unnamed|.*(序号|编号).*"
 
 
 def sounds_like_flow(header: str) -> bool:
@@ -38,11 +37,6 @@ def sounds_like_flow(header: str) -> bool:
 def sounds_calculated(header: str) -> bool:
     """Tell whether a header names a load, a ratio, a total or the like."""
     return _mentions(header, _CALCULATED)
-
-
-def sounds_like_identifier(header: str) -> bool:
-    """Tell whether a header names a serial number."""
-    return "#" in header or _mentions(header, _IDENTIFIER)
 
 
 def same_sample(target: str, headers: Collection[str]) -> list[str]:

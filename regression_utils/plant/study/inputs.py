@@ -9,10 +9,7 @@ from regression_utils.plant.columns import Role
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import listed
 from regression_utils.plant.study.calculated import Calculations
-from regression_utils.plant.study.header_clues import (
-    same_sample,
-    sounds_like_identifier,
-)
+from regression_utils.plant.study.header_clues import same_sample
 
 RESULT = "a result is not known when its own row is predicted"
 _FEWEST_VALUES = 10
@@ -85,20 +82,17 @@ class InputChoice:
             values = self._plant.table[name].to_numpy()
             values = values[np.isfinite(values)]
             if len(values) < _FEWEST_VALUES:
-                reasons[name] = f"fewer than {_FEWEST_VALUES} values"
+                reasons[name] = f"it has fewer than {_FEWEST_VALUES} values"
             elif values.min() == values.max():
-                reasons[name] = "never changes"
-            elif not self._named and self._is_serial(name, values[:5000]):
-                reasons[name] = "an ID or a row number"
+                reasons[name] = "it never changes"
+            elif not self._named and _counts_rows(values[:5000]):
+                reasons[name] = "it only counts the rows"
         return reasons
 
-    def _is_serial(self, name: str, values: np.ndarray) -> bool:
-        if self._plant.columns[name].role is not Role.UNKNOWN or (values % 1).any():
-            return False
-        steps = np.diff(values)
-        counts = max((steps == 1).mean(), (steps == -1).mean()) > 0.7
-        distinct = len(np.unique(values)) > 0.9 * len(values)
-        # An hour or a day of the week also counts up, but comes round again.
-        if sounds_like_identifier(name):
-            return bool(counts or distinct or (steps >= 0).all())
-        return bool(counts and distinct)
+
+def _counts_rows(values: np.ndarray) -> bool:
+    """Tell a row number, even of rows that were thinned or sorted, from an hour."""
+    if (values % 1).any() or len(np.unique(values)) < 0.9 * len(values):
+        return False
+    steps = np.diff(values)
+    return bool(max((steps == 1).mean(), (steps == -1).mean()) > 0.7)

@@ -143,7 +143,7 @@ def _default_targets(
             # An influent that is seldom sampled leaves the effluent to be studied.
             if table[name].count() >= MIN_RESULTS:
                 break
-    usable = [name for name in table if not _fault(plant, name)] if not found else []
+    usable = [] if found else [name for name in table if not _fault(plant, name)]
     effluents = [
         name
         for name in usable
@@ -159,10 +159,10 @@ def _default_targets(
         raise InputError(faults[0] if faults else _fault(plant, table.count().idxmax()))
     results = [name for name in usable if plant.columns[name].is_result]
     headers = [plant.headers.get(name, name) for name in usable]
-    example = (results or usable)[-1]
+    example = (results or [n for n in usable if table[n].nunique() > 2] or usable)[-1]
     raise NoTargetError(
         "No effluent or removal was recognized. Name the column to predict with "
-        f"--target (in Python, targets=). The columns are {listed(headers, 200)}.",
+        f"--target (in Python, targets=). The columns are {listed(dict.fromkeys(headers), 200)}.",
         plant.headers.get(example, example),
     )
 
