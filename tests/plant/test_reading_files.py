@@ -314,6 +314,15 @@ def test_the_template_has_every_known_column():
     assert set(plant.table) == set(COLUMNS)
 
 
+def test_a_footer_long_after_the_first_rows(read, monkeypatch):
+    monkeypatch.setattr(delimited, "CHUNK_CELLS", 200)
+    days = pd.date_range("2024-01-01", periods=450, name="time")
+    text = pd.DataFrame({"do": 2.5}, days).to_csv()
+    assert list(read(text + "Monthly average,2.5\n").table.index) == list(days)
+    with pytest.raises(ValueError, match='"2025-02-30" in row 452'):
+        read(text + "2025-02-30,2.5\n")
+
+
 def test_absent_file(tmp_path):
     with pytest.raises(ValueError, match="no file"):
         read_plant(tmp_path / "absent.csv")

@@ -16,6 +16,7 @@ from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.sequence import disorder, unswapped
 from regression_utils.plant.files.wording import quoted
 
+ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?"
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _FIELDS = re.compile(r"(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{4}|\d\d?)[.日]?")
 _CLOCK_START = re.compile(
@@ -108,8 +109,7 @@ def from_texts(cells: np.ndarray, options: Options) -> Reading:
 
 def _from_iso(cells: np.ndarray) -> np.ndarray | None:
     """Read the commonest form at full speed; return None for any other."""
-    shape = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?"
-    if not re.fullmatch(shape, cells[0]):
+    if not re.fullmatch(ISO, cells[0]):
         return None
     form = "%Y-%m-%d" + {10: "", 16: "{}%H:%M", 19: "{}%H:%M:%S"}[len(cells[0])]
     stamps = pd.to_datetime(

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pandas as pd
 
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import is_data
+from regression_utils.plant.files.dates import ISO
 from regression_utils.plant.files.decimals import find_decimal, with_decimal
 from regression_utils.plant.files.grid import runs_across, tables_from_rows
 from regression_utils.plant.files.layout import HEAD_ROWS, Layout, find_layout
@@ -26,6 +28,8 @@ from regression_utils.plant.files.wording import listed, quoted
 # Left to choose among all, detectors take "µg/L" among numbers for Thai or Chinese.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030"
 _ENCODING_OPTION = "--encoding (in Python, encoding=)"
+#: ISO times are read as bytes, which spares making a string of each.
+_BYTES = "S48"
 _OTHER_FORMAT = re.compile(r'\s*(\{\s*"|\[\s*[{\[]|<\?xml|<!doctype|<html|%pdf)', re.I)
 
 
@@ -59,6 +63,14 @@ def _encoding_of(content: bytes) -> str:
             f"CSV UTF-8, or name its encoding with {_ENCODING_OPTION}."
         )
     return found["encoding"]
+
+
+def _iso_times(cells: np.ndarray) -> np.ndarray:
+    """Return the times if all are spelled alike, and otherwise the texts."""
+    if not np.ptp(np.strings.str_len(cells)) and re.fullmatch(ISO.encode(), cells[0]):
+        with suppress(ValueError):
+            return cells.astype("M8[us]")
+    return np.strings.decode(cells, "utf-8", "ignore").astype(object)
 
 
 class _TextFile:
@@ -108,11 +120,20 @@ class _TextFile:
             rows = np.arange(len(cells[0].numbers)) + first
             return Table(layout.headers, layout.units[:named], cells, rows, mark)
 
-        as_text = self._chunks(layout, list(range(named)), ".", first=HEAD_ROWS)
+        as_text = self._chunks(
+            layout, dict.fromkeys(range(named), object), ".", first=HEAD_ROWS
+        )
         texts = (table(iter([chunk]), chunk.index[0], ".") for chunk in as_text)
         decimal = find_decimal(texts, options, self.separator)
         times = [c for c, header in enumerate(layout.headers) if names_a_time(header)]
-        read = table(self._chunks(layout, times, decimal), layout.skip + 1, decimal)
+        types: dict[int, object] = dict.fromkeys(times, object)
+        for c in times:
+            if all(
+                re.fullmatch(ISO, "".join(row[c : c + 1]))
+                for row in head[layout.skip :]
+            ):
+                types[c] = _BYTES
+        read = table(self._chunks(layout, types, decimal), layout.skip + 1, decimal)
         read.notes = layout.notes
         if words := layout.missing_words:
             read.notes.append(f"Took cells that say {listed(words)} as missing.")
@@ -143,7 +164,7 @@ class _TextFile:
         return np.fromiter(map(len, islice(self.rows(), len(above), None)), int)
 
     def _chunks(
-        self, layout: Layout, as_text: list[int], decimal: str, first: int = 0
+        self, layout: Layout, types: Mapping[int, object], decimal: str, first: int = 0
     ) -> Iterator[pd.DataFrame]:
         """Yield the data, indexed by row number. Plain numbers come as floats."""
         named, size = len(layout.headers), CHUNK_CELLS // self.width
@@ -160,7 +181,7 @@ class _TextFile:
                     header=None,
                     # Spare columns catch a row that is longer than the header.
                     names=range(self.width + 2),
-                    dtype=dict.fromkeys(as_text, object),
+                    dtype=types,
                     skipinitialspace=True,
                     skip_blank_lines=False,
                     keep_default_na=False,
@@ -174,6 +195,8 @@ class _TextFile:
                     for c in range(named, self.width + 2):
                         if (extra := chunk[c].first_valid_index()) is not None:
                             raise self._too_long(extra)
+                    for c in (c for c in types if types[c] == _BYTES):
+                        chunk[c] = _iso_times(np.asarray(chunk[c], _BYTES))
                     if self.has_quotes:
                         self._refuse_swallowed_rows(chunk, named)
                     yield chunk
@@ -189,7 +212,7 @@ class _TextFile:
 
     def _refuse_swallowed_rows(self, chunk: pd.DataFrame, named: int) -> None:
         """Refuse two stray quotes, such as ditto marks, with whole rows between."""
-        for _, cells in chunk.select_dtypes(exclude="number").items():
+        for _, cells in chunk.select_dtypes(exclude=["number", "datetime"]).items():
             for at, cell in enumerate(cells.to_numpy(object)):
                 if isinstance(cell, str) and "\n" in cell:
                     parts = cell.partition("\n")[2].split(self.separator)

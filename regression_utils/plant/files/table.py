@@ -22,7 +22,7 @@ class Cells:
     numbers: np.ndarray
     #: "" where the cell is no text, and None if none is.
     texts: np.ndarray | None = None
-    #: A DataFrame's column of times, which need not be spelled out to be read.
+    #: Times that need not be spelled out to be read.
     stamps: np.ndarray | None = None
 
     @classmethod
@@ -187,7 +187,7 @@ def gather(
 ) -> list[Cells]:
     """Return the first columns of a table that comes in chunks of rows."""
     numbers = [np.empty(expected) for _ in range(width)]
-    texts: list[list[tuple[slice, np.ndarray]]] = [[] for _ in range(width)]
+    texts: list[list[tuple[slice, Cells]]] = [[] for _ in range(width)]
     end = 0
     for chunk in chunks:
         at = slice(end, end := end + len(chunk))
@@ -199,13 +199,16 @@ def gather(
                 continue
             cells = Cells.of(column)
             numbers[c][at] = cells.numbers
-            if cells.texts is not None:
-                texts[c].append((at, cells.texts))
+            if cells.texts is not None or cells.stamps is not None:
+                texts[c].append((at, replace(cells, numbers=numbers[c][at])))
     columns = []
     for values, parts in zip(numbers, texts, strict=True):
         columns.append(Cells(values[:end]))
-        if parts:
+        stamps = [part.stamps for _, part in parts if part.stamps is not None]
+        if stamps and sum(map(len, stamps)) == end:
+            columns[-1].stamps = np.concatenate(stamps)
+        elif parts:
             columns[-1].texts = whole = np.full(end, "", object)
             for at, part in parts:
-                whole[at] = part
+                whole[at] = part.texts if part.stamps is None else part.as_text()
     return columns

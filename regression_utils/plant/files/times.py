@@ -125,7 +125,7 @@ def read_times(cells: dict[str, Cells], options: Options) -> Reading:
     if "clock" in cells:
         clocks = cells["clock"].as_text()
         seconds = _read_clocks(clocks)
-        if "date" in cells:
+        if "date" in cells and np.isnat(times).any():
             continued = (cells["date"].as_text() == "") & ~np.isnan(seconds)
             if continued.any():
                 times = np.where(continued, pd.Series(times).ffill(), times)
