@@ -98,7 +98,10 @@ def test_the_notebook_holds_names_as_text_and_reruns_by_itself(odd, tmp_path):
         return [output.data["text/html"] for output in outputs]
 
     stored = shown(notebook.cells)
-    assert shown(run_notebook(notebook, name="rerun", cwd=tmp_path).cells) == stored
+    assert (
+        shown(run_notebook(notebook, name="rerun", cwd=tmp_path, environment={}).cells)
+        == stored
+    )
     assert not list(tmp_path.iterdir())
 
 

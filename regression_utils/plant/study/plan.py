@@ -158,11 +158,11 @@ def _default_targets(
     if faults or not usable:
         raise InputError(faults[0] if faults else _fault(plant, table.count().idxmax()))
     results = [name for name in usable if plant.columns[name].is_result]
-    headers = [plant.headers.get(name, name) for name in usable]
+    headers = dict.fromkeys(plant.headers.get(name, name) for name in usable)
     example = (results or [n for n in usable if table[n].nunique() > 2] or usable)[-1]
     raise NoTargetError(
         "No effluent or removal was recognized. Name the column to predict with "
-        f"--target (in Python, targets=). The columns are {listed(dict.fromkeys(headers), 200)}.",
+        f"--target (in Python, targets=). The columns are {listed(headers, 200)}.",
         plant.headers.get(example, example),
     )
 
