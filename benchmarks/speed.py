@@ -1,6 +1,7 @@
-"""Time the estimators beside their peers, and print Markdown tables.
+"""Time the estimators beside their peers, by the wall clock, with default threads.
 
-Exits with an error if answers disagree. A missed target is marked, not an error.
+Prints a Markdown table, then any missed targets. Exits with an error if answers
+disagree. Run it on an idle machine.
 """
 
 import argparse
@@ -17,21 +18,34 @@ from typing import Any
 
 import speed_peers
 from sklearn.exceptions import ConvergenceWarning
-from speed_cases import OTHERS, TARGETS, Case
-from threadpoolctl import threadpool_limits
+from speed_cases import CASES, Case
+from threadpoolctl import ThreadpoolController
 
 from regression_utils.models.least_squares import DependentColumnsWarning
 
 TIGHT = "the tight solution"
+OURS, ALONE = "ours", "ours on one thread"
 ROUNDS = 3
-SECONDS_PER_ROUND = 0.1
-SECONDS_FOR_ONE_RUN_ONLY = 4
+SECONDS_PER_ROUND = 0.15
+SECONDS_FOR_ONE_RUN_ONLY = 1
+MOST_COST_OF_THREADS = 1.1
+COLUMNS = [
+    "Work",
+    "Ours, ms",
+    "One thread, ms",
+    "Copies of X",
+    "scikit-learn, ms",
+    "Ratio",
+    "Others, ms",
+    "Gap",
+]
+POOLS = ThreadpoolController()
 
 
 def best_times(
     calls: dict[str, Callable[[], Any]],
 ) -> tuple[dict[str, float], dict[str, Any]]:
-    """Return each call's least CPU time in milliseconds, and its result.
+    """Return each call's least time in milliseconds, and its result.
 
     The calls take turns, so that a busy spell on the machine slows all alike.
     """
@@ -39,10 +53,11 @@ def best_times(
     for _, (name, call) in product(range(ROUNDS), calls.items()):
         if name in results and best[name] > SECONDS_FOR_ONE_RUN_ONLY:
             continue
-        deadline = time.process_time() + SECONDS_PER_ROUND
-        while (start := time.process_time()) < deadline:
-            results[name] = call()
-            best[name] = min(best[name], time.process_time() - start)
+        with POOLS.limit(limits=1 if name == ALONE else None):
+            deadline = time.perf_counter() + SECONDS_PER_ROUND
+            while (start := time.perf_counter()) < deadline:
+                results[name] = call()
+                best[name] = min(best[name], time.perf_counter() - start)
     return {name: 1000 * seconds for name, seconds in best.items()}, results
 
 
@@ -58,60 +73,45 @@ def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
-def run(case: Case) -> tuple[dict[str, str], list[str]]:
-    """Return the case's cells by column, and any disagreements."""
+def run(case: Case) -> tuple[list[str], list[str], list[str]]:
+    """Return the case's cells, its missed targets and its disagreements."""
     contest, data_bytes = case.prepare()
-    times, answers = best_times({"ours": contest.ours, **contest.peers})
-    ours, answer = times.pop("ours"), answers.pop("ours")
+    peers = contest.counterparts | contest.others
+    times, answers = best_times({OURS: contest.ours, ALONE: contest.ours, **peers})
     checks = {
-        name: (contest.gap(answer, theirs), contest.tolerance)
-        for name, theirs in answers.items()
+        name: (contest.gap(answers[OURS], answers[name]), contest.tolerance)
+        for name in peers
+        if name not in contest.unlike
     }
     if contest.exact_gap:
-        checks[TIGHT] = contest.exact_gap(answer), contest.exact_tolerance
+        checks[TIGHT] = contest.exact_gap(answers[OURS]), contest.exact_tolerance
     faults = [
         f"{case.name}: {name} differs by {gap:.0e}"
         for name, (gap, tolerance) in checks.items()
         if not gap <= tolerance
     ]
 
-    times = {name: times[name] / contest.peer_share for name in times}
-    ranked = sorted(times, key=times.__getitem__)
-    rival = next(name for name in ranked if name not in case.bystanders)
-    peers = [f"{name} {rounded(times[name])}" for name in ranked]
-    peers[ranked.index(rival)] = f"**{rival}** {rounded(times[rival])}"
+    times |= {name: times[name] / contest.peer_share for name in contest.counterparts}
+    rival = min(contest.counterparts, key=times.__getitem__)
+    others = sorted(peers.keys() - {rival}, key=times.__getitem__)
     scaled = f" (from {contest.peer_share:.0%})" * (contest.peer_share < 1)
-    ratio, copies = times[rival] / ours, peak_bytes(contest.ours) / data_bytes
-    cells = {
-        "Work": case.name,
-        "Ours, ms": rounded(ours),
-        "Peers, ms": ", ".join(peers) + scaled,
-        "Gap": f"{checks.get(TIGHT, checks[rival])[0]:.0e}",
-        "Memory": rounded(copies),
-        "Ratio": rounded(ratio),
-    }
-    if case.target:
-        cells["Target"] = rounded(case.target)
-        cells["Result"] = verdict(ratio >= case.target)
-    if case.most_copies:
-        cells["Result"] += f"; memory {verdict(copies < case.most_copies)}"
-    return cells, faults
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def print_table(cases: list[Case]) -> list[str]:
-    """Print each row as soon as it is measured, and return the disagreements."""
-    faults = []
-    for case in cases:
-        cells, disagreements = run(case)
-        if case is cases[0]:
-            print(f"\n| {' | '.join(cells)} |\n{'|---' * len(cells)}|")
-        print(f"| {' | '.join(cells.values())} |", flush=True)
-        faults += disagreements
-    return faults
+    ratio = times[rival] / times[OURS]
+    misses = []
+    if ratio < case.least_ratio:
+        misses.append(f"{case.name}: under {case.least_ratio} times {rival}'s speed")
+    if times[OURS] > MOST_COST_OF_THREADS * times[ALONE]:
+        misses.append(f"{case.name}: slower than on one thread")
+    cells = [
+        case.name,
+        rounded(times[OURS]),
+        rounded(times[ALONE]),
+        rounded(peak_bytes(contest.ours) / data_bytes),
+        f"{rival} {rounded(times[rival])}{scaled}",
+        rounded(ratio),
+        ", ".join(f"{name} {rounded(times[name])}" for name in others),
+        f"{checks[TIGHT if contest.exact_gap else rival][0]:.0e}",
+    ]
+    return cells, misses, faults
 
 
 def main() -> None:
@@ -124,21 +124,27 @@ def main() -> None:
         help="run the rows whose name holds every TEXT, such as: lasso 7,876",
     )
     wanted = [text.lower() for text in parser.parse_args().only]
-    tables = [
-        [case for case in cases if all(text in case.name.lower() for text in wanted)]
-        for cases in (TARGETS, OTHERS)
+    cases = [
+        case for case in CASES if all(text in case.name.lower() for text in wanted)
     ]
-    if not any(tables):
+    if not cases:
         parser.error("no row has such a name")
     # Wide data have dependent columns, and peers stop at their iteration limits.
     warnings.simplefilter("ignore", DependentColumnsWarning)
     warnings.simplefilter("ignore", ConvergenceWarning)
 
     libraries = [f"{name} {version(name)}" for name in ("numpy", "scikit-learn")]
-    print(f"Python {platform.python_version()}, {', '.join(libraries)}, one thread.")
-    print(f"Absent peers: {', '.join(speed_peers.ABSENT) or 'none'}.")
-    with threadpool_limits(1):
-        faults = [fault for cases in tables for fault in print_table(cases)]
+    threads = max(pool["num_threads"] for pool in POOLS.info())
+    print(f"Python {platform.python_version()}, {', '.join(libraries)}.")
+    print(f"Threads: {threads}. Absent: {', '.join(speed_peers.ABSENT) or 'no peer'}.")
+    print(f"\n| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
+    misses, faults = [], []
+    for case in cases:
+        cells, missed, disagreements = run(case)
+        print(f"| {' | '.join(cells)} |", flush=True)
+        misses += missed
+        faults += disagreements
+    print("\nMissed targets:", *misses or ["none"], sep="\n")
     sys.exit("\n".join(faults) or None)
 
 

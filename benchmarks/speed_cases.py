@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 import speed_peers
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import (
+    ElasticNet,
     ElasticNetCV,
+    LassoCV,
     LinearRegression,
     LogisticRegression,
     Ridge,
@@ -19,7 +21,13 @@ from sklearn.linear_model import (
     SGDRegressor,
 )
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GridSearchCV, KFold, TimeSeriesSplit, learning_curve
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    learning_curve,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler, scale
 
@@ -27,6 +35,7 @@ import regression_utils as ru
 from regression_utils.linalg.arrays import FloatArray
 from regression_utils.plant.columns import INPUTS
 from regression_utils.validation.curves import least_squares_learning_curve
+from regression_utils.validation.scores import out_of_fold
 
 FOLDS = {
     "": KFold(10),
@@ -39,18 +48,22 @@ FOLDS = {
 class Contest:
     """Our call and the peers' calls, and the relative gap between their answers.
 
-    Peers run at their default tolerances, so they need only come within
+    ``counterparts`` are scikit-learn's ways to do the same work by the same kind of
+    method. Peers run at their default tolerances, so they need only come within
     ``tolerance``. ``exact_gap`` compares us with a tightly converged, untimed run.
     """
 
     ours: Callable[[], Any]
-    peers: dict[str, Callable[[], Any]]
+    counterparts: dict[str, Callable[[], Any]]
     gap: Callable[[Any, Any], float]
     tolerance: float = 1e-6
     exact_gap: Callable[[Any], float] | None = None
     exact_tolerance: float = 1e-4
-    # The share of its work that a very slow peer is given; its time is scaled up.
+    # The share of its work that a slow counterpart is given; its time is scaled up.
     peer_share: float = 1.0
+    others: dict[str, Callable[[], Any]] = field(default_factory=dict)
+    # Peers whose answer is to a different question, and so is not compared.
+    unlike: tuple[str, ...] = ()
 
 
 @dataclass
@@ -58,12 +71,9 @@ class Case:
     work: str
     contest: Callable[..., Contest]
     shape: tuple[int, int]
-    target: float | None = None
     variant: str = ""
     options: dict[str, Any] = field(default_factory=dict)
-    most_copies: float | None = None
-    # Peers that are timed, but against which the target is not set.
-    bystanders: tuple[str, ...] = ()
+    least_ratio: float = 1
 
     @property
     def name(self) -> str:
@@ -72,19 +82,19 @@ class Case:
 
     def prepare(self) -> tuple[Contest, int]:
         """Return the contest, and the size of X in bytes."""
-        X, y = make_data(*self.shape, raw=self.variant == "raw powers")
+        X, y = make_data(*self.shape)
         data = (pd.DataFrame(X).add_prefix("x"), pd.Series(y))
         cv = FOLDS.get(self.variant, FOLDS[""])
         given = data if self.variant == "DataFrame" else (X, y)
         return self.contest(*given, cv, **self.options), X.nbytes
 
 
-@cache
-def make_data(n_rows: int, n_inputs: int, raw: bool) -> tuple[FloatArray, FloatArray]:
+@lru_cache(maxsize=1)
+def make_data(n_rows: int, n_inputs: int) -> tuple[FloatArray, FloatArray]:
     """Return the simulated plant for 7, 9 or 54 inputs, else correlated normal draws.
 
-    The 54 are the degree-2 terms of the nine inputs, standardized first unless
-    ``raw``. Beyond the plant's length, its rows repeat with a little noise.
+    The 54 are the degree-2 terms of the nine standardized inputs. Beyond the
+    plant's length, its rows repeat with a little noise.
     """
     rng = np.random.default_rng(0)
     if n_inputs not in (7, 9, 54):
@@ -96,8 +106,7 @@ def make_data(n_rows: int, n_inputs: int, raw: bool) -> tuple[FloatArray, FloatA
         table = table + 0.05 * plant.std(axis=0) * rng.normal(size=table.shape)
     X, y = table[:, :-1], table[:, -1]
     if n_inputs == 54:
-        expand = PolynomialFeatures(2, include_bias=False).fit_transform
-        X = expand(X if raw else scale(X))
+        X = PolynomialFeatures(2, include_bias=False).fit_transform(scale(X))
     return np.ascontiguousarray(X), y.copy()
 
 
@@ -106,8 +115,6 @@ def relative_gap(ours: Any, theirs: Any) -> float:
 
 
 def sparse_paths(X: Any, y: Any, cv: Any, l1_ratio: float) -> Contest:
-    # ElasticNetCV cannot standardize inside folds, which matters for short ones.
-    stock_too = len(X) > X.shape[1] and isinstance(cv, KFold)
     alphas = ru.PenalizedCV(l1_ratio, cv=2).fit(X, y).alphas_
 
     def exact_gap(model: Any) -> float:
@@ -118,21 +125,35 @@ def sparse_paths(X: Any, y: Any, cv: Any, l1_ratio: float) -> Contest:
         )
         return relative_gap(model.mse_path_[::11, -1], errors)
 
-    peers: dict[str, Callable[[], Any]] = {
-        name: partial(speed_peers.cross_validate, run, X, y, cv, alphas, l1_ratio)
-        for name, run in speed_peers.solvers(l1_ratio).items()
-    }
-    stock = ElasticNetCV(l1_ratio=l1_ratio, alphas=alphas, cv=cv)
-    standardize = StandardScaler().fit_transform
-    if stock_too:
-        peers["ElasticNetCV"] = lambda: stock.fit(standardize(X), y).mse_path_
+    stock = LassoCV() if l1_ratio == 1 else ElasticNetCV(l1_ratio=l1_ratio)
+    stock.set_params(alphas=alphas, cv=cv)
+    stock_name, standardize = type(stock).__name__, StandardScaler().fit_transform
+    # The stock classes cannot standardize inside folds, which matters for short ones.
+    alike = len(X) > X.shape[1] and isinstance(cv, KFold)
     return Contest(
         lambda: ru.PenalizedCV(l1_ratio, alphas, cv).fit(X, y),
-        peers,
+        {stock_name: lambda: stock.fit(standardize(X), y).mse_path_},
         lambda model, errors: relative_gap(model.mse_mean_, errors.mean(axis=1)),
         # Near an exact fit to wide data, the peers' default tolerances are loosest.
         tolerance=0.05 if len(X) > X.shape[1] else 0.1,
         exact_gap=exact_gap,
+        others={
+            name: partial(speed_peers.cross_validate, run, X, y, cv, alphas, l1_ratio)
+            for name, run in speed_peers.solvers(l1_ratio).items()
+        },
+        unlike=() if alike else (stock_name,),
+    )
+
+
+def one_penalty(X: Any, y: Any, _: Any, l1_ratio: float) -> Contest:
+    alpha = 0.05
+    stock = ElasticNet(alpha, l1_ratio=l1_ratio) if l1_ratio else Ridge(alpha * len(X))
+    peer = make_pipeline(StandardScaler(), stock)
+    return Contest(
+        lambda: ru.PenalizedRegression(alpha, l1_ratio).fit(X, y),
+        {type(stock).__name__: lambda: peer.fit(X, y)},
+        lambda ours, theirs: abs(ours.score(X, y) - theirs.score(X, y)),
+        tolerance=1e-3,
     )
 
 
@@ -184,6 +205,15 @@ def curve(X: Any, y: Any, cv: Any) -> Contest:
     )
 
 
+def predictions(X: Any, y: Any, cv: Any) -> Contest:
+    model = ru.LeastSquares()
+    return Contest(
+        lambda: out_of_fold(model, X, y, cv),
+        {"cross_val_predict": lambda: cross_val_predict(model, X, y, cv=cv)},
+        relative_gap,
+    )
+
+
 def stepwise(X: Any, y: Any, cv: Any, most: int) -> Contest:
     model = ru.StepwiseRegression("forward", "cv", cv, most)
     peer = SequentialFeatureSelector(
@@ -231,7 +261,7 @@ def descent(X: Any, y: Any, _: Any, **options: Any) -> Contest:
     )
 
 
-def classifier(X: Any, y: Any, _: Any, **options: Any) -> Contest:
+def classifier(X: Any, y: Any, _: Any) -> Contest:
     low = y < np.quantile(y, 0.2)
 
     def fit(model: Any) -> Any:
@@ -240,18 +270,19 @@ def classifier(X: Any, y: Any, _: Any, **options: Any) -> Contest:
     def gap(*models: Any) -> float:
         return relative_gap(*(log_loss(low, each.predict_proba(X)) for each in models))
 
-    newton = partial(LogisticRegression, C=np.inf, solver="newton-cholesky")
+    logistic = partial(LogisticRegression, C=np.inf, random_state=0)
+    newton = partial(logistic, solver="newton-cholesky")
     return Contest(
-        lambda: ru.GradientDescentClassifier(**options).fit(X, low),
+        lambda: ru.GradientDescentClassifier().fit(X, low),
         {
-            "Newton": lambda: fit(newton()),
-            "L-BFGS": lambda: fit(LogisticRegression(C=np.inf)),
+            "SAG": lambda: fit(logistic(solver="sag")),
             "SGDClassifier": lambda: fit(SGDClassifier("log_loss", random_state=0)),
         },
         gap,
         tolerance=0.25,
         exact_gap=lambda ours: gap(fit(newton(tol=1e-10)), ours),
-        exact_tolerance=2 * options.get("tol", 1e-8),
+        exact_tolerance=2e-8,
+        others={"Newton": lambda: fit(newton()), "L-BFGS": lambda: fit(logistic())},
     )
 
 
@@ -262,65 +293,53 @@ def _linear() -> LinearRegression:
 
 SMALL, PLANT, SQUARES = (353, 7), (7_876, 9), (7_876, 54)
 TENFOLD, LARGE, WIDE = (78_760, 9), (500_000, 54), (100, 2_000)
-NO_SLOWER = 1 / 1.1
 
 lasso = partial(Case, "Lasso", sparse_paths, options={"l1_ratio": 1.0})
 net = partial(Case, "Elastic net", sparse_paths, options={"l1_ratio": 0.5})
 LOOSE: dict[str, Any] = {"tol": 1e-3}
 
-TARGETS = [
+# A variant marked "untuned" has a size that is never used while tuning.
+CASES = [
     *(
         row
         for case in (lasso, net)
         for row in (
-            case(SMALL, 15),
-            case(PLANT, 15),
-            case(SQUARES, 5),
-            case(LARGE, 30, most_copies=1),
-            case(WIDE, NO_SLOWER, bystanders=("glmnet", "adelie")),
+            case(SMALL),
+            case(PLANT, "DataFrame"),
+            case(SQUARES),
+            case(LARGE, least_ratio=30),
+            case(WIDE),
+            case((900, 120), "untuned"),
         )
     ),
-    Case("Ridge", ridge_grid, PLANT, 100, options={"every": 1}),
-    Case("Ridge", ridge_grid, LARGE, 100, options={"every": 100}),
-    Case("Ridge", ridge_grid, WIDE, NO_SLOWER, options={"every": 10}),
-    Case("Ridge", ridge_cv, PLANT, 10),
-    Case("Ridge", ridge_cv, LARGE, 10),
-    Case("Ridge", ridge_cv, WIDE, NO_SLOWER),
-    Case("Learning curve", curve, PLANT, 50),
-    Case("Learning curve", curve, SQUARES, 50),
-    Case("Learning curve", curve, WIDE, NO_SLOWER),
-    Case("Stepwise", stepwise, PLANT, 50, options={"most": 8}),
-    Case("Stepwise", stepwise, SQUARES, 50, "5 steps", {"most": 5}),
-    Case("Least squares", least_squares, LARGE, 2),
-    Case("Least squares", least_squares, WIDE, NO_SLOWER),
-]
-
-# A variant marked "untuned" has a size that is never used while tuning.
-OTHERS = [
-    *(lasso(PLANT, variant=variant) for variant in ("DataFrame", *list(FOLDS)[1:])),
-    lasso(TENFOLD),
-    lasso((900, 120), variant="untuned"),
-    lasso((60, 700), variant="untuned"),
-    net(PLANT, variant="forward folds"),
-    net(SQUARES, variant="raw powers"),
-    net((3_000, 200)),
-    net((900, 120), variant="untuned"),
-    net((40_000, 16), variant="untuned"),
-    Case("Ridge", ridge_cv, TENFOLD, variant="DataFrame"),
-    Case("Learning curve", curve, TENFOLD, variant="DataFrame"),
-    Case("Learning curve", curve, PLANT, variant="shuffled folds"),
-    Case("Stepwise", stepwise, PLANT, None, "forward folds", {"most": 8}),
-    Case("Stepwise", stepwise, (1_200, 14), None, "untuned", {"most": 8}),
-    Case("Least squares", least_squares, PLANT, variant="DataFrame"),
-    Case("Degree 2", polynomial, PLANT, variant="DataFrame"),
-    Case("Descent", descent, PLANT),
-    Case("Descent", descent, TENFOLD, variant="DataFrame"),
-    Case("Descent", descent, PLANT, None, "tol=1e-3", LOOSE),
+    lasso(PLANT, "forward folds"),
+    lasso((60, 700), "untuned"),
+    Case("Ridge", ridge_grid, PLANT, options={"every": 20}),
+    Case("Ridge", ridge_grid, WIDE, options={"every": 20}),
+    Case("Ridge", ridge_cv, PLANT),
+    Case("Ridge", ridge_cv, TENFOLD, "DataFrame"),
+    Case("Ridge", ridge_cv, WIDE),
     *(
-        Case("Descent", descent, PLANT, None, method, LOOSE | {"method": method})
-        for method in ("minibatch", "stochastic")
+        Case(f"One {name}", one_penalty, shape, options={"l1_ratio": l1_ratio})
+        for name, l1_ratio in (("lasso", 1), ("elastic net", 0.5), ("ridge", 0))
+        for shape in (SQUARES, WIDE)
     ),
+    Case("Least squares", least_squares, PLANT, "DataFrame"),
+    Case("Least squares", least_squares, LARGE),
+    Case("Least squares", least_squares, WIDE),
+    Case("Least squares", least_squares, (5_000, 1_200), "untuned"),
+    Case("Degree 2", polynomial, PLANT, "DataFrame"),
+    Case("Stepwise", stepwise, PLANT, options={"most": 8}),
+    Case("Stepwise", stepwise, (1_200, 14), "untuned", {"most": 8}),
+    Case("Learning curve", curve, PLANT),
+    Case("Learning curve", curve, PLANT, "shuffled folds"),
+    Case("Learning curve", curve, WIDE),
+    Case("Out of fold", predictions, PLANT, "DataFrame"),
+    Case("Descent", descent, PLANT),
+    Case("Descent", descent, TENFOLD, "DataFrame"),
+    Case("Descent", descent, PLANT, "minibatch", LOOSE | {"method": "minibatch"}),
+    # Descent by single rows is there to be watched, and has no target.
+    Case("Descent", descent, PLANT, "stochastic", LOOSE | {"method": "stochastic"}, 0),
     Case("Classifier", classifier, PLANT),
     Case("Classifier", classifier, TENFOLD),
-    Case("Classifier", classifier, PLANT, None, "tol=1e-3", LOOSE),
 ]

@@ -14,6 +14,9 @@ _PENALTIES_PER_SHORTLIST = 5
 _SPARE_CANDIDATES = 100
 # Cholesky is trusted while no pivot is this small and no solution this much enlarged.
 _MOST_MAGNIFICATION = 1e3
+# Refinement squares an error, so one this small leaves only rounding.
+_MOST_REFINEMENT = 1e-7
+_LEAD_IN = 0.7 ** np.arange(1, 25)
 
 
 def paths_from_rows(
@@ -28,6 +31,11 @@ def paths_from_rows(
     each = np.arange(len(problems))[:, None]
     pull = np.array([b @ A for A, b in pairs])
     coef = np.zeros_like(pull)
+    # On wide data, a leap to a small penalty would admit nearly every input at once.
+    wide = any(len(A) < A.shape[1] for A, _ in pairs)
+    lead_in = np.abs(pull).max() * _LEAD_IN
+    lead_in = lead_in[(lead_in > l1[0]) & wide]
+    l1, l2 = np.append(lead_in, l1), np.append(np.full_like(lead_in, l2[0]), l2)
     paths = np.zeros((len(problems), len(l1), coef.shape[1]))
     for start in range(0, len(l1), _PENALTIES_PER_SHORTLIST):
         stop = min(start + _PENALTIES_PER_SHORTLIST, len(l1))
@@ -52,7 +60,7 @@ def paths_from_rows(
             for at in (start + np.flatnonzero(missed)).tolist():
                 _settle([problem], paths[which, at : at + 1], l1[at], l2[at])
             coef[which], pull[which] = fits[-1], pulls[-1]
-    return paths
+    return paths[:, len(lead_in) :]
 
 
 class _Problem:
@@ -71,6 +79,10 @@ class _Problem:
     def solve(self, active: Rows, push: FloatArray, l2: float) -> FloatArray:
         """Solve ``(AᵀA + l2·I)·w = Aᵀb − push``, by QR if Cholesky is not safe."""
         size = len(active)
+        if l2 and size > 1.5 * len(self.target):
+            solution = self._solve_by_rows(active, push, l2)
+            if solution is not None:
+                return solution
         if self._factored != (key := (active.tobytes(), l2)):
             chosen = self.columns.take(active, axis=0)
             gram = chosen @ chosen.T
@@ -88,6 +100,27 @@ class _Problem:
         triangle = qr(np.vstack([table, ridge]), mode="r")[0]
         factor, right = triangle[:size, :size], triangle[:size, size]
         return solve_triangular(factor, right - solve_triangular(factor, push, "T"))
+
+    def _solve_by_rows(
+        self, active: Rows, push: FloatArray, l2: float
+    ) -> FloatArray | None:
+        """Solve through ``AAᵀ + l2·I``, which is smaller, unless that loses digits."""
+        chosen = self.columns.take(active, axis=0)
+        products = chosen.T @ chosen
+        products.ravel()[:: len(products) + 1] += l2
+        factor, failed = lapack.dpotrf(products.T, lower=1, clean=0, overwrite_a=1)
+        if failed:
+            return None
+
+        def invert(side: FloatArray) -> FloatArray:
+            return (
+                side - chosen @ lapack.dpotrs(factor, side @ chosen, lower=1)[0]
+            ) / l2
+
+        rough = invert(self._xy[active] - push)
+        change = invert(chosen @ (self.target - rough @ chosen) - push - l2 * rough)
+        settled = np.abs(change).max() <= _MOST_REFINEMENT * np.abs(rough).max()
+        return rough + change if settled else None
 
 
 def _settle(

@@ -168,3 +168,19 @@ def test_many_correlated_inputs_meet_the_conditions_for_a_minimum(l1_ratio):
     assert np.count_nonzero(w[-1]) > 50
     assert np.abs(pull).max() < 1 + 1e-6
     assert_allclose(pull[w != 0], np.sign(w[w != 0]), atol=1e-6)
+
+
+@pytest.mark.parametrize("l1_ratio", [0.02, 0.5, 1])
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e6])
+def test_one_small_penalty_on_wide_data_gives_the_minimum(unit, l1_ratio):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, 300)) + rng.normal(size=(20, 1))
+    y, alpha = unit * (X[:, 0] + rng.normal(size=20)), unit * 0.01
+    path = penalized_path(X, y, l1_ratio, [alpha])
+    weights = path.coef[0] * path.scale
+    residuals = y - X @ path.coef[0] - path.intercept[0]
+    pull = residuals @ (X / path.scale) / len(y) - alpha * (1 - l1_ratio) * weights
+    pull /= alpha * l1_ratio
+    used = weights != 0
+    assert_allclose(pull[used], np.sign(weights[used]), atol=1e-7)
+    assert (np.abs(pull[~used]) <= 1 + 1e-7).all()
