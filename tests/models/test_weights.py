@@ -17,6 +17,7 @@ ESTIMATORS = [
     name
     for name in ru.__all__
     if ru._MODULES[name].startswith("models.")
+    and isinstance(getattr(ru, name), type)
     and issubclass(getattr(ru, name), BaseEstimator)
 ]
 WEIGHTED = [
