@@ -225,7 +225,7 @@ def decimal_year(dates: ArrayLike) -> np.ndarray:
     index = pd.Index(dates)
     if pd.api.types.is_numeric_dtype(index) or index.hasnans:
         raise ValueError("Every row needs a date, not a number or a gap.")
-    days = pd.DatetimeIndex(index)
+    days = pd.to_datetime(index, format="ISO8601")  # Never guess day and month.
     day = days.day_of_year + (~days.is_leap_year & (days.month > 2))
     return np.asarray(days.year + (day - 0.5) / 366)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.formula.api as smf
 
 from regression_utils import Calibration
@@ -37,3 +38,14 @@ def test_the_recipe_reads_a_colorimeter(recipe):
     np.testing.assert_allclose(report["result"].iloc[1:], [1, 3], rtol=0.01)
     half_width = (report["high"] - report["low"]).iloc[1] / 2
     np.testing.assert_allclose(half_width, 1.96 * 0.012 / 0.6, rtol=0.15)
+
+
+@pytest.mark.parametrize(
+    ("lowest", "bend", "message"), [(0, 0.06, "curved"), (0.05, 0, "blanks")]
+)
+def test_the_recipe_refuses_what_its_line_cannot_support(recipe, lowest, bend, message):
+    x = np.repeat([lowest, 0.1, 0.5, 1, 2], 3)
+    noise = np.random.default_rng(0).normal(0, 0.002 + 0.005 * x)
+    data = pd.DataFrame({"x": x, "y": 0.6 * x - bend * x**2 + noise})
+    with pytest.raises(ValueError, match=message):
+        recipe(25).report_results(data, "x", "y", [0.3])

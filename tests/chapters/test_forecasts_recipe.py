@@ -24,6 +24,27 @@ def test_it_finds_the_true_quantiles_across_a_gap(recipe, digester):
     assert found.index[-1] == digester.index[-1] + pd.Timedelta(days=1)
 
 
+def test_weekdays_without_results_get_no_forecast(recipe, digester):
+    weekdays = digester[digester.index.day_of_week < 5]
+    found = recipe(22).daily_forecasts(weekdays, "gas", ["feed"], quantiles=[0.5])
+    assert set(found.index.day_of_week) == {0, 1, 2, 3, 4}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "ahead", "message"),
+    [
+        (lambda table: table, 0, "1 or more"),
+        (lambda table: table.reset_index(drop=True), 1, "must hold dates"),
+        (lambda table: pd.concat([table, table.tail(1)]), 1, "twice"),
+        (lambda table: table.head(100), 1, "180 days"),
+        (lambda table: table.assign(gas=table["gas"][::3]), 1, "most days"),
+    ],
+)
+def test_an_unfit_table_is_named(recipe, digester, spoil, ahead, message):
+    with pytest.raises(ValueError, match=message):
+        recipe(22).daily_forecasts(spoil(digester), "gas", ["feed"], ahead)
+
+
 def test_a_forecast_ignores_what_was_not_yet_known(recipe, digester):
     def forecast(table):
         return recipe(22).daily_forecasts(table, "gas", ["feed"], 7, [0.5])[0.5]

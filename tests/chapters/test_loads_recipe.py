@@ -49,3 +49,27 @@ def test_samples_from_one_month_cannot_speak_for_a_year(recipe):
     table["nitrate"] = np.exp(np.sin(table["flow"]["2023-06":"2023-06"]))
     with pytest.raises(ValueError, match="miss most"):
         recipe(23).river_load(table, "flow", "nitrate")
+
+
+def test_the_order_of_the_days_does_not_matter(recipe):
+    table, _ = made_up_river(0)
+    first, second = (
+        recipe(23).river_load(days, "flow", "nitrate", draws=20)
+        for days in (table, table.sample(frac=1, random_state=0))
+    )
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table.dropna(), "every date once"),
+        (lambda table: pd.concat([table, table.tail(1)]), "every date once"),
+        (lambda table: table.reset_index(drop=True), "every date once"),
+        (lambda table: table.head(40), "12 samples"),
+        (lambda table: table.assign(nitrate="<0.1"), "<0.1"),
+    ],
+)
+def test_an_unfit_table_is_named(recipe, spoil, message):
+    with pytest.raises(ValueError, match=message):
+        recipe(23).river_load(spoil(made_up_river(0)[0]), "flow", "nitrate")

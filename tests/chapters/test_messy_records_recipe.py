@@ -35,3 +35,11 @@ def test_it_stops_at_what_needs_a_decision(run, export):
         run(pd.concat([export, export.head(1)]))
     with pytest.raises(ValueError, match="<5"):
         run(export.replace("?", "<5"))
+
+
+def test_it_refuses_a_table_that_cannot_give_an_equation(run, export):
+    with pytest.raises(ValueError, match="too few"):
+        run(export.head(12))
+    for stuck in ("0", "7.5"):
+        with pytest.raises(ValueError, match="constant"):
+            run(export.assign(solids=stuck))

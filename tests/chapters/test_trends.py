@@ -45,3 +45,16 @@ def test_the_recipe_finds_a_known_trend_and_covers_it(recipe):
 def test_the_recipe_refuses_a_short_record(recipe):
     with pytest.raises(ValueError, match="five years"):
         recipe(27).river_trend(river(np.random.default_rng(0)).iloc[:40], "TSS", "Q")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table.iloc[::13], "30 samples"),
+        (lambda table: table.reset_index(drop=True), "a date"),
+        (lambda table: table.replace(1.5, 0), "above zero"),
+    ],
+)
+def test_the_recipe_names_an_unfit_table(recipe, spoil, message):
+    with pytest.raises(ValueError, match=message):
+        recipe(27).river_trend(spoil(river(np.random.default_rng(0))), "TSS", "Q")

@@ -30,5 +30,12 @@ def test_the_recipe_finds_an_effect_planted_in_a_measured_plant(recipe, henan_pl
 
 @pytest.mark.parametrize("on", [[1] * 10, ["yes", "no"] * 5, [1, 2] * 5])
 def test_the_recipe_needs_days_with_and_without_the_change(recipe, on):
+    data = pd.DataFrame({"y": range(10), "on": on}, pd.date_range("2024", periods=10))
     with pytest.raises(ValueError, match="1 with the change and 0 without"):
-        recipe(28).trial_effect(pd.DataFrame({"y": range(10), "on": on}), "y", "on")
+        recipe(28).trial_effect(data, "y", "on")
+
+
+def test_the_recipe_does_not_take_row_numbers_for_dates(recipe):
+    data = pd.DataFrame({"y": np.sin(np.arange(10)), "on": [0, 1] * 5})
+    with pytest.raises(ValueError, match="dates"):
+        recipe(28).trial_effect(data, "y", "on")

@@ -70,6 +70,8 @@ def test_bad_records_are_named(river):
         Wrtds(samples.assign(concentration=0.0))
     with pytest.raises(ValueError, match="needs a date"):
         Wrtds(samples.reset_index(drop=True))
+    with pytest.raises(ValueError, match="ISO8601"):
+        Wrtds(samples.set_axis(samples.index.strftime("%d/%m/%Y")))
     with pytest.raises(ValueError, match="True or False"):
         Wrtds(samples.assign(below="<"))
     with pytest.raises(ValueError, match="no whole water year"):
