@@ -67,7 +67,7 @@ def _designs(
             penalty = np.r_[on_base[: len(beside)], np.full(len(columns), _ON_INPUTS)]
             yield np.r_[beside, columns], [penalty], True
     free = np.r_[free, features.input_columns]
-    costs = np.r_[costs, _COST_OF_RANK * np.log(np.maximum(features.ranks, 1))]
+    costs = np.r_[costs, _COST_OF_RANK * np.log(np.maximum(features.ranks - 2, 1))]
     yield *_sparse(sums, given, free, costs, response, _SIZES_WITH_INPUTS), True
 
 

@@ -12,10 +12,8 @@ from regression_utils.plant.study.schedule import growing
 LEVEL = 0.9
 _FEWEST_ERRORS = 3
 _MOST_ERRORS = 2000
-#: Below this many errors a Student's t with four degrees of freedom gives the shape.
-_FEWEST_FOR_SHAPE = 20
-_T4 = np.array([0.134, 0.414, 0.741, 1.190, 2.132, 2.776, 4.604])
-_T4_SHARES = np.array([0.55, 0.65, 0.75, 0.85, 0.95, 0.975, 0.995])
+#: With this many errors, their shape is half their own and half a logistic curve's.
+_ASSUMED_ERRORS = 60
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,16 @@ class _Shape:
 
     @classmethod
     def of(cls, multiples: np.ndarray) -> "_Shape":
+        multiples = np.sort(multiples[np.isfinite(multiples)])
         count = len(multiples)
-        if count < _FEWEST_FOR_SHAPE:
-            shares = np.r_[1 - _T4_SHARES[::-1], _T4_SHARES]
-            return cls(np.r_[-_T4[::-1], _T4], shares)
         # The next of exchangeable errors falls in each gap with equal chance.
-        return cls(np.sort(multiples), np.arange(1, count + 1) / (count + 1))
+        seen, shares = (np.arange(1, n + 1) / (n + 1) for n in (count, max(count, 99)))
+        assumed = np.log(shares / (1 - shares)) / np.log(4)
+        if not count:
+            return cls(assumed, shares)
+        trust = count**2 / (count**2 + _ASSUMED_ERRORS**2)
+        found = np.interp(shares, seen, multiples)
+        return cls(trust * found + (1 - trust) * assumed, shares)
 
     def ends(self, missed: float) -> np.ndarray:
         ends = np.interp([missed / 2, 1 - missed / 2], self.shares, self.multiples)
@@ -77,20 +79,24 @@ class Intervals:
 
     Errors are pooled on the scale that has suited them best, as multiples of their
     recent size. If the intervals have missed too often, or too seldom, the next aim
-    a little wider or narrower.
+    a little wider or narrower. ``blank`` says which inputs the replay's rows lack.
     """
 
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, blank: np.ndarray) -> None:
         self.replay, series = replay, replay.series
         self._observed = observed = series.values[replay.rows]
         self._scales = [_Power(power, series.offset) for power in (1, 0.5, 0)]
         self._known = replay.known(replay.rows)
         predicted, lone = replay.learned.predicted, series.lone[replay.rows]
+        # A row that lacked an input that matters says nothing of the others' errors.
+        harm = (replay.learned.effects**2).cumsum(axis=0)
+        usual = np.where(lone, 0, (observed - predicted) ** 2).cumsum()
+        self._is_whole = (harm * blank).sum(axis=1) <= usual / 4
         self._spreads, self._multiples, misfits = [], [], []
         for scale in self._scales:
             errors = scale(observed) - scale(predicted)
             least = 1e-12 * np.abs(scale(observed)) + 1e-100
-            sizes = np.where(lone, np.nan, np.abs(errors) + least)
+            sizes = np.where(self._is_whole & ~lone, np.abs(errors) + least, np.nan)
             spreads = _spreads(sizes, replay.overlap)
             multiples = errors / spreads[self._known]
             self._spreads.append(spreads)
@@ -109,8 +115,7 @@ class Intervals:
 
     def _window(self, count: int) -> slice:
         """The errors that count: not the first, which models made while learning."""
-        first = int(self._known.searchsorted(1))
-        return slice(max(count // 5, count - _MOST_ERRORS, first), count)
+        return slice(max(count // 5, count - _MOST_ERRORS), count)
 
     def _steer(self) -> tuple[list[_Shape], list[float]]:
         """Return for each count the errors' shape, and the share to aim to miss."""
@@ -125,11 +130,11 @@ class Intervals:
             patience = max(40 * self.replay.overlap, count / 6)
             owed = surplus[count // 6 : count].sum() / patience
             aims.append(float(np.clip(1 - LEVEL - owed, 0.03, 0.2)))
-            shapes.append(_Shape.of(multiples[window]))
+            shapes.append(_Shape.of(multiples[window][self._is_whole[window]]))
             low, high = shapes[-1].ends(aims[-1])
             rows = slice(edges[step], edges[step + 1])
             missed = (multiples[rows] < low) | (multiples[rows] > high)
-            surplus[rows] = missed - (1 - LEVEL)
+            surplus[rows] = (missed - (1 - LEVEL)) * self._is_whole[rows]
         return shapes, aims
 
     def estimate(
@@ -196,7 +201,9 @@ class Intervals:
         pull = (toward * (observed - blanked))[counts].sum()
         share = float(np.clip(pull / (toward[counts] @ toward[counts] + 1e-300), 0, 1))
         errors = scale(observed) - scale(blanked + share * toward)
-        usual = np.abs(scale(observed) - scale(whole))[counts].mean()
+        complete = counts & self._is_whole[window]
+        sizes = np.abs(scale(observed) - scale(whole))[complete]
+        usual = sizes.mean() if len(sizes) else 0
         extra = np.sqrt(max(np.abs(errors[counts]).mean() ** 2 - usual**2, 0))
         spreads = np.hypot(self._spreads[choice][self._known[window]], extra)
         return share, extra, _Shape.of(errors / spreads)
@@ -207,12 +214,13 @@ def _spreads(sizes: np.ndarray, overlap: float) -> np.ndarray:
 
     It is midway between that of the last few errors and that of the newer half.
     """
-    quick = pd.Series(sizes).ewm(alpha=1 / (15 * overlap)).mean().to_numpy()
-    ends = np.arange(1, len(sizes) + 1)
+    counted = np.isfinite(sizes)
+    sizes = sizes[counted]
+    quick = pd.Series(sizes).ewm(alpha=1 / (20 * overlap)).mean().to_numpy()
+    ends, sums = np.arange(1, len(sizes) + 1), np.r_[0, sizes.cumsum()]
     starts = np.maximum(ends // 2, ends - _MOST_ERRORS)
-    sums, counts = np.r_[0, np.nancumsum(sizes)], np.r_[0, np.isfinite(sizes).cumsum()]
-    slow = (sums[ends] - sums[starts]) / np.maximum(counts[ends] - counts[starts], 1)
-    return np.r_[np.nan, (np.nan_to_num(quick) + slow) / 2 + 1e-100]
+    slow = (sums[ends] - sums[starts]) / (ends - starts)
+    return np.r_[np.nan, (quick + slow) / 2][np.r_[0, counted.cumsum()]]
 
 
 def is_covered(rows: pd.DataFrame) -> pd.Series:

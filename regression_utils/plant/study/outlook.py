@@ -8,6 +8,8 @@ from regression_utils.plant.study.series import log_offset
 
 _FEWEST_ERRORS = 5
 _LONG_RUN = 365
+#: The slopes start from a guess that counts for this many periods.
+_IMAGINED = 3
 
 
 class Outlook:
@@ -45,14 +47,14 @@ class Outlook:
         level, pulls = self._describe(origins, foreseen, remaining)
         actual = (self._sums[origins + remaining] - self._sums[origins]) / remaining
 
-        # Least squares on the periods that had ended, starting from one imagined one.
+        # Least squares on the periods that had ended, starting from a guess.
         weight = stride / remaining
         among = _running(weight * pulls[:, :, None] * pulls[:, None])
         toward = _running(weight * pulls * (actual - level)[:, None])
         ended = np.maximum(np.arange(len(among)) * weight, weight)
-        doubt = 2 * np.einsum("oii->o", among) / ended + 1e-300
+        doubt = _IMAGINED * np.einsum("oii->o", among) / ended + 1e-300
         share = pending / remaining
-        start = np.array([share, (1 - share) / 2])
+        start = np.array([share, (1 - share) / 3])
         slopes = np.linalg.solve(
             among + doubt[:, None, None] * np.eye(2),
             (toward + doubt[:, None] * start)[:, :, None],

@@ -18,7 +18,7 @@ from regression_utils.validation.target import Target
 
 #: Ages and leads are rounded up to these multiples of the inputs' unit of time.
 _LADDER = np.r_[
-    1 / 12, 1 / 4, 1 / 2, 1:8, 10, 14, 18, 24, 34, 48, 72, 96 * 2.0 ** np.arange(9)
+    1 / 12, 1 / 4, 1 / 2, 1:8, 10, 14, 18, 24, 28, 36, 48, 72, 96 * 2.0 ** np.arange(9)
 ]
 #: An age is replayed only where the record holds it this many times.
 _FEWEST_AGES = 5
@@ -110,7 +110,8 @@ class Predictor:
         """Do the same as if all the rows were in one situation."""
         replay = self.replay(situation)
         if situation not in self._intervals:
-            self._intervals[situation] = Intervals(replay)
+            lacking = self.blank(replay.rows, situation)
+            self._intervals[situation] = Intervals(replay, lacking)
         intervals, blend = self._intervals[situation], replay.predict(rows)
         blank = self.blank(rows, situation)
         found = intervals.estimate(rows, blend, blank, thresholds, stretch)

@@ -97,7 +97,7 @@ def run_study(
     plan = make_plan(
         plant,
         targets and [plant.resolve(name) for name in targets],
-        inputs and [plant.resolve(name) for name in inputs],
+        inputs and [column for name in inputs for column in plant.resolve_all(name)],
         [limit.column for limit in found.values()],
     )
     sources = source if isinstance(source, list | tuple) else [source]

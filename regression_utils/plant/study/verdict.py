@@ -11,7 +11,7 @@ from regression_utils.validation.significance import mean_test
 
 BLEND = "blend"
 WITHOUT_INPUTS = "blend without inputs"
-SIGNIFICANCE = 0.01
+SIGNIFICANCE = 0.015
 #: A win also needs the RMSE to fall by this share.
 LEAST_SHARE = 0.01
 GAIN_LEVEL = 0.9

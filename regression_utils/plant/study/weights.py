@@ -6,9 +6,11 @@ import pandas as pd
 #: Errors are remembered for about this many independent results.
 _MEMORY = 120
 #: At 1 the weights would be Bayes's rule, which trusts its likelihood too much.
-_TRUST = 0.5
+_TRUST = 0.7
 #: No row counts for more than this many usual ones.
 _MOST_PER_ROW = 16
+#: What each kind of model starts with.
+_SHARES = np.array([0.3, 0.5, 0.2])
 
 
 class Weights:
@@ -21,7 +23,7 @@ class Weights:
     counts : ndarray of bool
         Which results count.
     kinds : ndarray of int
-        For each model. The kinds start with equal shares.
+        For each model: 0 without inputs, 1 with, and 2 for a simple rule.
     overlap : float
         How many neighboring errors are much alike.
     """
@@ -51,7 +53,7 @@ class Weights:
         # The floor keeps rounding error from choosing among exact models.
         floor = 1e-18 * recent[:, [-2]] + 1e-300
         merits = -evidence[:, None] * np.log(recent[:, :-2] + floor)
-        prior = -np.log(np.bincount(kinds)[kinds])
+        prior = np.log(_SHARES[kinds] / np.bincount(kinds)[kinds])
         self._merits = np.vstack([prior, prior + merits])
 
     def after(self, known: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
