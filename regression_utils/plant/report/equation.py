@@ -100,7 +100,8 @@ def section(study: Study) -> Iterator[str]:
             continue
         yield paragraph(
             "" if found.equation.beats_baseline else "For reference, its terms follow.",
-            "Each interval allows for the likeness of neighboring errors.",
+            f"Each slope is of {stated.result.label}, and its interval allows for the "
+            "likeness of neighboring errors.",
             "The fit allows for the censored results." * found.equation.censored,
             _clock_note(stated),
         )
@@ -155,7 +156,7 @@ def _simple_rule(study: Study, found: TargetStudy) -> str:
     if len(values) == 1:
         lines = [f"{unit.label} = {number(values.iloc[0])}"]
     else:
-        hours = (f"{hour}:00 → {number(value)}" for hour, value in values.items())
+        hours = (f"{hour}:00→{number(value)}" for hour, value in values.items())
         lines = [f"{unit.label}, by hour:", "; ".join(hours)]
     note = _removal_note(study, found, name)
     return group("formula", *map(paragraph, lines)) + paragraph(note)

@@ -8,6 +8,7 @@ import pandas as pd
 from regression_utils.plant.files.wording import counted, listed
 from regression_utils.plant.report import permit, words
 from regression_utils.plant.report.forecast import recent_chart
+from regression_utils.plant.report.laboratory import ageless_error
 from regression_utils.plant.report.markup import bullets, element, group, paragraph
 from regression_utils.plant.report.words import Words, percent
 from regression_utils.plant.study.study import Study
@@ -59,6 +60,8 @@ def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
     what = "use the model"
     if max(share, ordinary) < _USEFUL_GAIN:
         what = "the model helps, but only a little"
+    elif share < LEAST_SHARE and found.wild.empty:
+        what = "the model helps, but not in upsets"
     gain = f"{percent(share)} less than the best rule without the inputs"
     is_masked = ordinary - share > _USEFUL_GAIN and len(found.wild)
     if share < LEAST_SHARE or share < _USEFUL_GAIN <= ordinary or is_masked:
@@ -92,7 +95,7 @@ def _no_win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
             "whether the results are stuck, calculated or below a detection limit."
         ]
     error = f"The predictions are typically off by {_error(spell, found)}."
-    if verdict.scores.r2[verdict.chosen] < 0.05:
+    if verdict.scores.rmse[verdict.chosen] > (1 - _USEFUL_GAIN) * ageless_error(found):
         what = "go by its usual level"
         error += " They do little better than a plain average."
     else:
