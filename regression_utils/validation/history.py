@@ -118,6 +118,7 @@ class History:
         self._times = np.r_[np.nan, clock.ticks[self.measured]]
         self._count = clock.known(self.measured, np.arange(len(values)), delay)
         self._smoothed: dict[float, np.ndarray] = {}
+        self._medians: dict[int, np.ndarray] = {}
         #: The usual time between the first results.
         self.step = step = usual_step(self._times[1 : FIRST_ROWS + 1])
         #: The daily and weekly cycles that the results are frequent enough to show.
@@ -142,6 +143,13 @@ class History:
             means = pd.Series(self._results).ewm(alpha=weight, adjust=False).mean()
             self._smoothed[weight] = means.to_numpy()
         return self._smoothed[weight][self._count[rows]]
+
+    def median(self, rows: np.ndarray, results: int) -> np.ndarray:
+        """Return the median of so many of the newest known results."""
+        if results not in self._medians:
+            medians = pd.Series(self._results).rolling(results, 1).median()
+            self._medians[results] = medians.to_numpy()
+        return self._medians[results][self._count[rows]]
 
     def same_time(self, rows: np.ndarray, cycle: float = DAY) -> np.ndarray:
         """Return the newest known result from the same time of day, or of week."""

@@ -104,6 +104,7 @@ class Features:
             return np.empty((len(rows), 0))
         columns = [past.smoothed(rows, weight) for weight in (0.5, 1, 0.1, 0.02)]
         columns += [past.last(rows, 1), past.last(rows, 2)]
+        columns.append(past.median(rows, 24 if DAY in past.cycles else 7))
         for cycle in past.cycles:
             for earlier in past.cycles_ago(rows, cycle):
                 # A median, or an upset would come back as a ghost a week later.
@@ -111,7 +112,8 @@ class Features:
                 columns += [earlier[0]] * (cycle == DAY)
         history = np.column_stack(columns)
         history[:, 1:] -= history[:, :1]
-        return history
+        # With these, a peak and a dip may fade at different rates.
+        return np.hstack([history, np.abs(history[:, [1]] - history[:, 2:4])])
 
     def _weekend_at_results(self) -> list[np.ndarray]:
         """Give the weekend an input's change and surprise, or one would stand in for it."""

@@ -17,6 +17,8 @@ LEAST_SHARE = 0.01
 GAIN_LEVEL = 0.9
 #: The largest errors, this share of all, count no more than the next.
 _CAPPED = 0.02
+#: A gain must hold through an upset, so only this many are capped in sizing it.
+_MOST_EXCUSED = 5
 #: Independent rows × explained over unexplained variance, at which four records in
 #: five show a gain. `benchmarks/study_verdict.py --detectable` checks it.
 _EVIDENCE_NEEDED = 45
@@ -42,7 +44,7 @@ class Verdict:
         Its 90% interval. It can include 0 beside a win: the test asks whether the
         inputs carry information, and this how much of it was turned to account.
     ordinary_share : float
-        The gain as a share of the best baseline's RMSE, with the largest 2% of the
+        The gain as a share of the best baseline's RMSE, with up to five of the largest
         errors capped, so that no wild value decides it.
     detectable_share : float
         The share that four in five records like this one would have shown.
@@ -91,10 +93,12 @@ class Pair(NamedTuple):
     own: np.ndarray
     rival: np.ndarray
 
-    def capped(self) -> "Pair":
+    def capped(self, most: int | None = None) -> "Pair":
         """Scale down the rows with the largest errors, for both methods alike."""
         sizes = np.maximum(np.abs(self.own), np.abs(self.rival))
-        cap = np.sort(sizes)[-2 - int(_CAPPED * len(sizes))]
+        cap = np.sort(sizes)[
+            -1 - min(1 + int(_CAPPED * len(sizes)), most or len(sizes))
+        ]
         factors = np.minimum(cap / np.maximum(sizes, 1e-300), 1) if cap else 1.0
         return Pair(self.own * factors, self.rival * factors)
 
@@ -121,7 +125,9 @@ def judge(observed: np.ndarray, predictions: pd.DataFrame) -> Verdict:
     own, blind = Pair(errors[BLEND], errors[WITHOUT_INPUTS]).capped()
     # Clark and West: what the inputs change must point toward what was missed.
     information = mean_test(blind * (blind - own))
-    ordinary = min(Pair(errors[BLEND], errors[n]).capped().share for n in rivals.index)
+    ordinary = min(
+        Pair(errors[BLEND], errors[n]).capped(_MOST_EXCUSED).share for n in rivals.index
+    )
     ratios = _ratio_interval(Pair(errors[BLEND], errors[best]))
     low, high = rivals[best] * (1 - ratios[::-1])
     spread = mean_test(blind).standard_error

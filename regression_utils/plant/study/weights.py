@@ -49,7 +49,7 @@ class Weights:
             # An upset's few large errors are little evidence. Normal errors give 1.
             evenness = np.fmin(3 * recent[:, -2] ** 2 / recent[:, -1], 1)
         remembered = 1 - (1 - forgetting) ** np.arange(1, len(errors) + 1)
-        evidence = _TRUST / 2 * _MEMORY * remembered * evenness
+        evidence = _TRUST / 2 * _MEMORY * remembered * evenness**2
         # The floor keeps rounding error from choosing among exact models.
         floor = 1e-18 * recent[:, [-2]] + 1e-300
         merits = -evidence[:, None] * np.log(recent[:, :-2] + floor)
