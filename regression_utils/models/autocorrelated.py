@@ -19,6 +19,9 @@ def autocorrelated_effect(
     generalized least squares is run for values from 0 to 1, and the t distributions
     are mixed in proportion to the restricted likelihood, under Jeffreys's prior.
 
+    The longer errors last, the more the estimate rests on the rows around each change
+    in `effect`. If the target responds gradually, leave out the rows while it settles.
+
     Parameters
     ----------
     table : DataFrame

@@ -52,6 +52,12 @@ class Calibration:
                 "A calibration needs six readings of at least three standards, "
                 "none of them negative."
             )
+        lowest = y[x == x.min()]
+        if not constant_noise and len(lowest) > 1 and np.ptp(lowest) == 0:
+            raise ValueError(
+                "The lowest standard's readings have no scatter, so its noise is "
+                "unknown. Give readings that were not rounded or set to zero."
+            )
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, not {level}.")
         self.level, self._lowest, self._highest = level, x.min(), x.max()

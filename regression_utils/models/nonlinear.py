@@ -1,5 +1,6 @@
 """Nonlinear least squares that checks its answer."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -39,7 +40,7 @@ class CurveFit:
     sse : float
         The sum of squared residuals.
     degrees_of_freedom : int
-        Rows less coefficients.
+        Rows less coefficients. A row that every curve meets exactly does not count.
     """
 
     coefficients: pd.Series
@@ -128,7 +129,8 @@ def fit_curve(
     Parameters
     ----------
     curve : callable
-        Takes `x`, then the coefficients in the order of `start`.
+        Takes `x`, then the coefficients: by the names in `start` if it uses them
+        all, and otherwise in that order.
     x, y : array-like
         The inputs, with one row for each value of the target `y`.
     start : mapping
@@ -150,7 +152,9 @@ def fit_curve(
     CurveFit(first=8, rate=0.693147)
     """
     inputs, target = np.asarray(x, float), np.asarray(y, float)
-    names, first = list(start), np.array(list(start.values()), float)
+    arguments = list(inspect.signature(curve).parameters)[1:]
+    names = arguments if set(arguments) == set(start) else list(start)
+    first = np.array([start[name] for name in names], float)
     if target.ndim != 1 or inputs.shape[:1] != target.shape:
         raise ValueError("x must have one row for each value of y.")
     if not all(np.isfinite(one).all() for one in (inputs, target, first)):
@@ -191,7 +195,13 @@ def fit_curve(
             f"The data do not determine {lost}: other values fit as well. "
             "Try another start, a simpler curve or a wider range of x."
         )
-    freedom = len(target) - len(names)
+    # A row that every curve meets exactly, such as 0 on day 0, shows no scatter.
+    freedom = int(np.sum(jacobian.any(axis=1) | (misses != 0))) - len(names)
+    if freedom < 1:
+        raise CurveFitError(
+            "No reading is left over to estimate the noise. Rows that every curve "
+            "meets, such as zero at time zero, do not count."
+        )
     if np.sum((left.T @ misses) ** 2) > _SETTLED**2 * sse / freedom + noise_floor:
         raise CurveFitError(
             "The search did not settle: the error was still falling. "

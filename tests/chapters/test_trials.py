@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from regression_utils.datasets import measured_file
 
@@ -21,7 +22,7 @@ def test_the_recipe_finds_an_effect_planted_in_a_measured_plant(recipe, henan_pl
         heads = random.random(26) < 0.5
         on = np.column_stack([heads, ~heads]).ravel().repeat(7)[: len(henan_plant)]
         data = henan_plant.assign(dosed=on, tn_out=henan_plant["tn_out"] - 1.5 * on)
-        found.append(effect(data, "tn_out", "dosed", ["tn_in", "flow"]))
+        found.append(effect(data, "tn_out", "dosed", ["tn_in", "flow"], settling=0))
     found = pd.DataFrame(found)
     assert found["estimate"].mean() == pytest.approx(-1.5, abs=0.1)
     assert ((found["low"] < -1.5) & (found["high"] > -1.5)).mean() > 0.85
@@ -32,10 +33,23 @@ def test_the_recipe_finds_an_effect_planted_in_a_measured_plant(recipe, henan_pl
 def test_the_recipe_needs_days_with_and_without_the_change(recipe, on):
     data = pd.DataFrame({"y": range(10), "on": on}, pd.date_range("2024", periods=10))
     with pytest.raises(ValueError, match="1 with the change and 0 without"):
-        recipe(28).trial_effect(data, "y", "on")
+        recipe(28).trial_effect(data, "y", "on", settling=0)
 
 
 def test_the_recipe_does_not_take_row_numbers_for_dates(recipe):
     data = pd.DataFrame({"y": np.sin(np.arange(10)), "on": [0, 1] * 5})
     with pytest.raises(ValueError, match="dates"):
-        recipe(28).trial_effect(data, "y", "on")
+        recipe(28).trial_effect(data, "y", "on", settling=0)
+
+
+def test_the_recipe_covers_an_effect_that_builds_up(recipe):
+    random, effect = np.random.default_rng(0), recipe(28).trial_effect
+    on, days = np.repeat([0, 1], 28), pd.date_range("2024", periods=56)
+    building = lfilter([0.3], [1, -0.7], on)
+    held = {0: [], 10: []}
+    for noise in lfilter([1], [1, -0.8], random.normal(0, 0.2, (50, 106)))[:, 50:]:
+        data = pd.DataFrame({"y": building + noise, "on": on}, days).iloc[::-1]
+        for settling, hits in held.items():
+            found = effect(data, "y", "on", settling=settling)
+            hits.append(found["low"] < 1 < found["high"])
+    assert np.mean(held[0]) < 0.6 < 0.85 < np.mean(held[10])

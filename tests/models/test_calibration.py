@@ -61,3 +61,8 @@ def test_what_cannot_be_answered_is_named():
         Calibration(STANDARDS, np.where(STANDARDS == 10, np.nan, STANDARDS))
     with pytest.raises(ValueError, match="three standards"):
         Calibration(STANDARDS[:14], read(STANDARDS[:14], random))
+
+
+def test_blanks_that_were_set_to_zero_are_refused():
+    with pytest.raises(ValueError, match="set to zero"):
+        Calibration([0, 0, 5, 5, 10, 10], [0, 0, 10.8, 11.2, 20.6, 21.4])

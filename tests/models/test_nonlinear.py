@@ -77,3 +77,22 @@ def test_no_answer_is_an_error(curve, y, message):
 def test_bad_input_is_named(x, y, message):
     with pytest.raises(ValueError, match=message):
         fit_curve(bod, x, y, {"L": 1, "k": 1})
+
+
+def saturation(t, top, rate):
+    return top * (1 - np.exp(-rate * t))
+
+
+def test_a_zero_on_day_zero_adds_no_certainty():
+    days, demand, start = [1, 2, 4, 7], [60, 105, 150, 180], {"top": 200, "rate": 1}
+    plain = fit_curve(saturation, days, demand, start)
+    padded = fit_curve(saturation, [0, 0, *days], [0, 0, *demand], start)
+    np.testing.assert_allclose(padded.summary(), plain.summary(), rtol=1e-5)
+    with pytest.raises(CurveFitError, match="left over"):
+        fit_curve(saturation, [0, 1, 2], [0, 60, 105], start)
+
+
+def test_a_start_in_another_order_keeps_its_names():
+    days = np.arange(1.0, 6)
+    fit = fit_curve(saturation, days, saturation(days, 3, 0.5), {"rate": 1, "top": 1})
+    assert fit.coefficients.to_dict() == pytest.approx({"top": 3, "rate": 0.5})
