@@ -205,7 +205,7 @@ def curve(X: Any, y: Any, cv: Any) -> Contest:
     )
 
 
-def predictions(X: Any, y: Any, cv: Any) -> Contest:
+def held_out(X: Any, y: Any, cv: Any) -> Contest:
     model = ru.LeastSquares()
     return Contest(
         lambda: out_of_fold(model, X, y, cv),
@@ -234,6 +234,15 @@ def least_squares(X: Any, y: Any, _: Any) -> Contest:
         lambda: ru.LeastSquares().fit(X, y),
         {"LinearRegression": lambda: _linear().fit(X, y)},
         lambda ours, theirs: relative_gap(ours.predict(X), theirs.predict(X)),
+    )
+
+
+def prediction(X: Any, y: Any, _: Any) -> Contest:
+    ours, theirs = ru.LeastSquares().fit(X, y), _linear().fit(X, y)
+    return Contest(
+        lambda: ours.predict(X),
+        {"LinearRegression": lambda: theirs.predict(X)},
+        relative_gap,
     )
 
 
@@ -328,13 +337,14 @@ CASES = [
     Case("Least squares", least_squares, LARGE),
     Case("Least squares", least_squares, WIDE),
     Case("Least squares", least_squares, (5_000, 1_200), "untuned"),
+    Case("Predict", prediction, TENFOLD, "DataFrame"),
     Case("Degree 2", polynomial, PLANT, "DataFrame"),
     Case("Stepwise", stepwise, PLANT, options={"most": 8}),
     Case("Stepwise", stepwise, (1_200, 14), "untuned", {"most": 8}),
     Case("Learning curve", curve, PLANT),
     Case("Learning curve", curve, PLANT, "shuffled folds"),
     Case("Learning curve", curve, WIDE),
-    Case("Out of fold", predictions, PLANT, "DataFrame"),
+    Case("Out of fold", held_out, PLANT, "DataFrame"),
     Case("Descent", descent, PLANT),
     Case("Descent", descent, TENFOLD, "DataFrame"),
     Case("Descent", descent, PLANT, "minibatch", LOOSE | {"method": "minibatch"}),

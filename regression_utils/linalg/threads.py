@@ -26,8 +26,11 @@ _idle_threads = ContextVar("idle_threads", default=1)
 
 
 @contextmanager
-def one_thread(n_values: int) -> Iterator[None]:
-    """Limit the pools to one thread, for work on a matrix with so many values."""
+def one_thread(n_values: int = _FEWEST_VALUES) -> Iterator[None]:
+    """Limit the pools to one thread, unless the work is on so few values.
+
+    ``@one_thread()`` does so for a whole function.
+    """
     pools = _pools() if n_values >= _FEWEST_VALUES else []
     # A pool that is limited already is left alone, or fits that overlap in time
     # would restore each other's limit, and leave it for good.

@@ -5,10 +5,13 @@ import pandas as pd
 from scipy import special
 from scipy.optimize import brentq
 
+from regression_utils.linalg.threads import one_thread
+
 # Even steps in the angle are Jeffreys's prior, and come close to 1 without reaching it.
 _CORRELATIONS = np.sin((np.arange(40) + 0.5) * np.pi / 80)
 
 
+@one_thread()
 def autocorrelated_effect(
     table: pd.DataFrame, target: str, effect: str, *, level: float = 0.95
 ) -> pd.Series:

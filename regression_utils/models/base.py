@@ -15,6 +15,7 @@ from regression_utils.linalg.input_checks import (
     require_finite,
     validate_target,
 )
+from regression_utils.linalg.threads import one_thread
 
 
 class LinearRegressor(RegressorMixin, BaseEstimator):
@@ -35,7 +36,13 @@ class LinearRegressor(RegressorMixin, BaseEstimator):
         -------
         ndarray of shape (n_rows,) or (n_rows, n_targets)
         """
-        return validate_new_rows(self, X) @ self.coef_.T + self.intercept_
+        return linear_scores(validate_new_rows(self, X), self.coef_, self.intercept_)
+
+
+def linear_scores(inputs: FloatArray, coef: FloatArray, intercept: Any) -> FloatArray:
+    """Return each row's inputs times the coefficients, plus the intercept."""
+    with one_thread(inputs.size):
+        return inputs @ coef.T + intercept
 
 
 def validate_training_data(

@@ -15,6 +15,7 @@ from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import (
     LinearRegressor,
     column_names,
+    linear_scores,
     validate_new_rows,
 )
 from regression_utils.models.descent_base import DivergenceError, GradientDescent
@@ -296,7 +297,7 @@ class GradientDescentClassifier(ClassifierMixin, GradientDescent):
         -------
         ndarray of shape (n_rows,) or (n_rows, n_classes)
         """
-        scores = validate_new_rows(self, X) @ self.coef_.T + self.intercept_
+        scores = linear_scores(validate_new_rows(self, X), self.coef_, self.intercept_)
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.optimize import brentq, leastsq
 
+from regression_utils.linalg.threads import one_thread
+
 Residuals = Callable[[np.ndarray], np.ndarray]
 
 #: Stands in for a residual that overflowed, so that the search steps back from it.
@@ -111,6 +113,7 @@ class CurveFit:
         return table
 
 
+@one_thread()
 def fit_curve(
     curve: Callable[..., Any],
     x: ArrayLike,

@@ -23,6 +23,7 @@ from regression_utils.linalg.lstsq import solve_least_squares
 from regression_utils.linalg.threads import one_thread
 from regression_utils.models.base import (
     column_names,
+    linear_scores,
     validate_new_rows,
     validate_training_data,
 )
@@ -113,9 +114,8 @@ class PolynomialRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self._terms = _list_terms(inputs.shape[1], self.degree)
         with one_thread(inputs.size):
             self._bases = [_Basis.build(x, weights, self.degree) for x in inputs.T]
-            design = self._design(inputs)
         self._solution = solve_least_squares(
-            design, target.reshape(len(target), -1), weights
+            self._design(inputs), target.reshape(len(target), -1), weights
         )
 
         intercept, coef = self._raw_coefficients()
@@ -147,11 +147,14 @@ class PolynomialRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
         ndarray of shape (n_rows,) or (n_rows, n_targets)
         """
         design = self._design(validate_new_rows(self, X))
-        predictions = design @ self._solution.coef.T + self._solution.intercept
+        predictions = linear_scores(
+            design, self._solution.coef, self._solution.intercept
+        )
         return predictions[:, 0] if self.coef_.ndim == 1 else predictions
 
     def _design(self, inputs: FloatArray) -> FloatArray:
-        values = [b.evaluate(x) for b, x in zip(self._bases, inputs.T, strict=True)]
+        with one_thread(inputs.size):
+            values = [b.evaluate(x) for b, x in zip(self._bases, inputs.T, strict=True)]
         design = np.ones((len(self._terms), len(inputs)))
         for row, term in zip(design, self._terms, strict=True):
             for column, power in term:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from regression_utils.linalg.folds import prediction_folds
+from regression_utils.linalg.threads import one_thread
 from regression_utils.validation.history import DAY, HOUR, Clock, Horizon
 from regression_utils.validation.target import Target
 
@@ -105,6 +106,7 @@ def baselines(
     return {name: partial(or_mean, fit) for name, fit in fits.items()}
 
 
+@one_thread()
 def baseline_predictions(
     table: pd.DataFrame,
     target: str,
