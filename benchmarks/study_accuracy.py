@@ -72,7 +72,12 @@ def main() -> None:
     options = parser.parse_args()
     table = measured(json.loads(options.chronos.read_text()) if options.chronos else {})
     shares = table.filter(["blend", "Chronos-2"])
-    print(table.round(3), "\nGeometric mean:", np.exp(np.log(shares).mean()).round(3), sep="\n")
+    print(
+        table.round(3),
+        "\nGeometric mean:",
+        np.exp(np.log(shares).mean()).round(3),
+        sep="\n",
+    )
     if options.long is not False:
         print(long_records(options.long).round(3))
 

@@ -51,7 +51,7 @@ def loss_test(errors: ArrayLike, rival_errors: ArrayLike) -> LossTest:
 
 
 def mean_test(values: np.ndarray) -> LossTest:
-    """Test whether an autocorrelated series has a mean above zero, as `loss_test` does."""
+    """Test whether an autocorrelated series has a mean above zero, in the same way."""
     count, mean = len(values), float(values.mean())
     centered = values - mean
     if not centered.any():

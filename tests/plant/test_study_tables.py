@@ -1,66 +1,31 @@
 """What the study makes of awkward tables, and which it refuses."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from regression_utils.findings import forward
-from regression_utils.plant.study import features, screening
-from regression_utils.plant.study.plan import make_plan
-from regression_utils.plant.study.run import run_study
-
-
-def hourly(**columns):
-    table = pd.DataFrame(columns, dtype=float)
-    return table.set_axis(pd.date_range("2024-01-13", periods=len(table), freq="h"))
-
-
-def test_daily_removal_is_weighted_by_flow():
-    table = hourly(tn_in=[40, 20], tn_out=[10, 10], re_tn=[75, 50], flow=[1, 3])
-    assert screening.daily_removal(table).re_tn.item() == pytest.approx(60)
-    unweighted = screening.daily_removal(table.drop(columns="flow"))
-    assert unweighted.re_tn.item() == pytest.approx(100 * (1 - 20 / 60))
-
-
-def test_a_stuck_sensor_and_a_gap_are_found():
-    do = np.r_[np.arange(10), np.full(14, 2.5), np.arange(10)]
-    table = hourly(do=do, mlss=np.arange(34))
-    stuck = screening.stuck_sensors(table)
-    assert stuck.index.tolist() == ["do"]
-    assert stuck.loc["do"].tolist() == [1, 14, 14, 2.5, table.index[10]]
-    gaps = screening.gaps(table.drop(table.index[3:6]))
-    assert gaps.to_dict() == {table.index[2]: 4 * 3600}
-
-
-def test_an_impossible_value_goes_with_its_removal_and_is_noted(made_up_plant):
-    table = made_up_plant(20)
-    table.iloc[4, 3] = -1
-    cleaned, notes = screening.drop_impossible(table)
-    assert np.argwhere(cleaned.isna()).tolist() == [[4, 3], [4, 4]]
-    assert table.iloc[4, 3] == -1
-    assert len(notes) == 1 and "tn_out is below 0 in 1 " in notes[0]
-
-
-def test_no_effluent_or_unknown_column_is_a_default_input(made_up_plant):
-    table = made_up_plant(80).assign(no3_out=np.arange(80), other=np.arange(80))
-    assert make_plan(table, None, None, {}).inputs == ["tn_in", "do", "mlss"]
+from regression_utils import Study, run_study
+from regression_utils.plant.errors import InputError
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"inputs": ["do", "tn_out"]}, "cannot be an input"),
         ({"targets": ["do"], "inputs": ["do"]}, "cannot be an input"),
-        ({"targets": ["ph"]}, "no column"),
+        ({"targets": ["ph"]}, "No column"),
         ({"horizon": "2"}, "with a unit"),
         ({"horizon": "3d"}, "shorten --horizon"),
+        ({"ahead": "1min"}, "--ahead must cover"),
+        ({"ahead": "9999w"}, "--ahead must cover"),
         ({"average": "1d"}, "give --limit"),
         ({"limits": {"tn_out": 12}, "average": "30d"}, "shorten --average"),
     ],
 )
-def test_unusable_options_are_refused_before_any_work(made_up_plant, options, message):
-    with pytest.raises(ValueError, match=message):
-        run_study(made_up_plant(120), progress=pytest.fail, **options)
+def test_unusable_options_are_refused_at_once(made_up_plant, options, message):
+    with pytest.raises(InputError, match=message):
+        run_study(made_up_plant(120), **options)
 
 
 def daily_results(table):
@@ -68,31 +33,104 @@ def daily_results(table):
     return table
 
 
+def scattered_blanks(table):
+    holes = np.random.default_rng(0).random(table.shape) < 0.15
+    return table.mask(holes).drop(columns="re_tn")
+
+
+def irregular(table):
+    hours = np.random.default_rng(0).exponential(30, len(table)).cumsum() + np.arange(
+        len(table)
+    )
+    return table.set_axis(table.index[0] + pd.to_timedelta(hours.round(), unit="h"))
+
+
 AWKWARD = {
     "the fewest rows": (60, lambda t: t),
     "daily results among hourly rows": (1500, daily_results),
+    "scattered blanks": (150, scattered_blanks),
+    "irregular times": (120, irregular),
+    "a time zone": (90, lambda t: t.tz_localize("Europe/Berlin")),
     "no times": (90, lambda t: t.reset_index(drop=True)),
-    "each time twice": (90, lambda t: t.set_axis(t.index[np.arange(90) // 2])),
+    "only a target": (90, lambda t: t[["tn_out"]].reset_index(drop=True)),
     "a removal and one input": (90, lambda t: t[["do", "re_tn"]]),
     "an input that starts late": (90, lambda t: t.assign(do=t.do.iloc[70:])),
+    "an input that stops early": (90, lambda t: t.assign(do=t.do.iloc[:20])),
     "a repeated input": (90, lambda t: t.assign(orp=t.do)),
     "a steady effluent": (90, lambda t: t.assign(tn_out=9, re_tn=100 - 900 / t.tn_in)),
+    "a steady start": (
+        90,
+        lambda t: t[["do"]].assign(tn_out=t.tn_out.mask(np.arange(90) < 30, 12)),
+    ),
+    "huge units": (90, lambda t: t[["do"]].assign(tn_out=1e9 * t.tn_out)),
+    "tiny units": (90, lambda t: t[["do"]].assign(tn_out=1e-9 * t.tn_out)),
 }
 
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_every_row_of_an_awkward_table_gets_an_interval(made_up_plant, case):
-    rows, change = AWKWARD[case]
-    table = change(made_up_plant(rows))
-    found = run_study(table).targets["re_tn"]
-    rows = found.predictions
-    assert len(rows) == len(found.tested) + table.re_tn.isna().sum()
+    count, change = AWKWARD[case]
+    table = change(made_up_plant(count))
+    dated, limited = (
+        isinstance(table.index, pd.DatetimeIndex),
+        table.filter(["re_tn", "tn_out"]).columns[0],
+    )
+    step = (
+        "1d" if case in ("daily results among hourly rows", "irregular times") else "3h"
+    )
+    options = {"ahead": step, "average": "12h"} if dated else {"ahead": 3, "average": 5}
+    study = run_study(table, limits={limited: table[limited].median()}, **options)
+    rows = study.predictions()
     assert rows.predicted.between(rows.lower, rows.upper).all()
-    assert not found.verdict.beats_baseline
+    assert rows.kind.iloc[-1] == "forecast"
+    results = json.loads(json.dumps(study.results(), allow_nan=False))
+    assert not any(found["beats_baseline"] for found in results["targets"].values())
 
 
-def test_training_on_a_sample_is_disclosed(made_up_plant, monkeypatch):
-    monkeypatch.setattr(features, "MOST_TRAINING_ROWS", 50)
-    study = run_study(made_up_plant(120))
-    assert "each model trains on 50 earlier rows" in forward.sampling(study)
-    assert len(study.targets["re_tn"].tested) == 100
+def test_a_frame_and_its_file_give_the_same_study(made_up_plant, tmp_path):
+    table = made_up_plant(90, effect=1, step="D").round(3).reset_index()
+    table.columns = [
+        "Date",
+        "Influent TN",
+        "DO",
+        "MLSS",
+        "Effluent TN",
+        "TN removal (%)",
+    ]
+    table.to_csv(tmp_path / "plant.csv", index=False)
+    before = table.copy()
+    of_frame, of_file = run_study(table), run_study(tmp_path / "plant.csv")
+    assert isinstance(of_frame, Study) and repr(of_frame) == "<Study of re_tn: 90 rows>"
+    assert of_frame.inputs == ["tn_in", "do", "mlss"]
+    assert of_frame.results()["targets"] == of_file.results()["targets"]
+    pd.testing.assert_frame_equal(of_frame.predictions(), of_file.predictions())
+    pd.testing.assert_frame_equal(table, before)
+
+
+def test_new_rows_may_have_the_files_headers_units_and_categories(made_up_plant):
+    table = made_up_plant(200, effect=2, memory=0, step="D")
+    is_wet = np.random.default_rng(1).random(200) < 0.3
+    frame = pd.DataFrame(
+        {
+            "Date": table.index.strftime("%d.%m.%Y"),
+            "MLSS (g/L)": table.mlss / 1000,
+            "DO": table.do,
+            "Weather": np.where(is_wet, "wet", "dry"),
+            "Effluent TN": table.tn_out + 4 * is_wet,
+        }
+    ).reset_index(drop=True)
+    study, new = run_study(frame[:-1]), frame.iloc[-1:, :-1]
+    wet, dry = (study.predict(new.assign(Weather=w)).iloc[0] for w in ("wet", "dry"))
+    assert (wet.time, wet.flag) == (table.index[-1], "")
+    assert dry.predicted == pytest.approx(4 + 2 * table.do.iloc[-1], abs=0.3)
+    assert wet.predicted - dry.predicted == pytest.approx(4, abs=0.4)
+    with pytest.raises(InputError, match="after the study's last result"):
+        study.predict(frame.iloc[:2, :-1])
+
+
+def test_a_long_record_is_learned_from_a_sample_and_scored_whole(made_up_plant):
+    table = made_up_plant(24_000, effect=1, step="10min")[["do", "tn_out"]]
+    found = run_study(table).targets["tn_out"]
+    assert len(found.tested) == 20_000
+    assert found.verdict.scores.rmse["blend"] == pytest.approx(0.5, rel=0.03)
+    assert found.coverage == pytest.approx(0.9, abs=0.01)

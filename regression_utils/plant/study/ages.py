@@ -38,7 +38,7 @@ def by_age(predictor: Predictor, rows: np.ndarray) -> pd.DataFrame:
 
 
 def by_lead(estimates: Estimates, ahead: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
-    """Replay on ``rows`` each situation of the rows ``ahead``, under its longest lead."""
+    """Replay on ``rows`` each situation of those ``ahead``, by its longest lead."""
     target, scores = estimates.target, {}
     for predictor, own in estimates.predictors(ahead):
         for situation, group in predictor.situations(own):

@@ -51,7 +51,7 @@ class Estimates:
         return self._from(self.predictor, rows)
 
     def of_target(self, rows: np.ndarray) -> pd.DataFrame:
-        """Return ``predicted``, ``lower``, ``upper``, ``without_inputs`` and chances."""
+        """Return the predictions with and without inputs, the interval and chances."""
         parts = []
         for predictor, own in self.predictors(rows):
             found = self._from(predictor, own).copy()

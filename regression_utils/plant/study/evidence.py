@@ -2,7 +2,6 @@
 
 import warnings
 
-import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor

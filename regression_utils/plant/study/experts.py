@@ -79,7 +79,7 @@ def _sparse(
     response: int,
     sizes: tuple[int, ...],
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Return the columns of forward selection, and penalties that keep the first few."""
+    """Return the columns of forward selection, and penalties for the first few."""
     steps = min(max(sizes), len(candidates))
     places, squared_t, left = sums.forward(given, candidates, costs, response, steps)
     # James and Stein's rule: a slope keeps 1 − 1/t² of itself.

@@ -30,7 +30,7 @@ class Range:
 
     @classmethod
     def before_each(cls, values: np.ndarray) -> Self:
-        """Return for each value the range of those before it; the first ten share one."""
+        """Return the range of the values before each; the first ten share one."""
         counts = growing(min(FIRST_ROWS, len(values)), len(values), 1.05)
         summaries = np.array([_summary(values[:count]) for count in counts])
         newest = counts.searchsorted(np.arange(len(values)), "right") - 1

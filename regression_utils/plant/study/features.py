@@ -116,14 +116,14 @@ class Features:
         return np.hstack([history, np.abs(history[:, [1]] - history[:, 2:4])])
 
     def _weekend_at_results(self) -> list[np.ndarray]:
-        """Give the weekend an input's change and surprise, or one would stand in for it."""
+        """Give the weekend a change and a surprise, or an input's would stand in."""
         if not (self._clock_terms and self.situation.with_results):
             return []
         values = self.inputs.values([_WEEKEND], self.series.rows)[:, 0]
         return [_by_results_known(values, kind) for kind in ("change", "surprise")]
 
     def _reference(self, term: Term) -> np.ndarray:
-        """Return the input's value, or smoothed value, by the number of results known."""
+        """Return the input at the last result, or smoothed, by the results known."""
         if (key := (term.kind, term.input)) not in self._at_results:
             source, rows = self.inputs[term.input], self.series.rows
             is_log = term.kind == "log surprise"

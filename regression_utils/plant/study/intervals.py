@@ -145,7 +145,7 @@ class Intervals:
         thresholds: Mapping[str, np.ndarray],
         stretch: np.ndarray,
     ) -> pd.DataFrame:
-        """Return ``predicted``, ``lower``, ``upper`` and the chance above each threshold.
+        """Return ``predicted``, ``lower``, ``upper`` and each threshold's chance.
 
         ``blank`` is rows × inputs, and ``stretch`` widens each row's errors.
         A row with too few earlier errors gets no interval.

@@ -89,7 +89,7 @@ class Outlook:
     def _describe(
         self, known: np.ndarray, predicted: np.ndarray, remaining: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the long-run level, and the distances to the blend and the recent mean."""
+        """Return the long-run level, and the way to the blend and the recent mean."""
         level, recent = (
             (self._sums[known] - self._sums[np.maximum(known - span, 0)])
             / np.clip(known, 1, span)

@@ -104,7 +104,7 @@ class Permit:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """By row: ``probability``, ``broken`` (NaN if unknown), ``base_rate``, ``stage``."""
+        """By row: ``probability``, ``broken`` or NaN, ``base_rate`` and ``stage``."""
         rows, periods = self._found.predicted_rows, self._periods
         outcomes, history = self._outcomes, self.history[~self.history.undecided]
         known = self._clock.known(history.index.to_numpy(), rows, self._record.delay)

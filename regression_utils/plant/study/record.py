@@ -54,8 +54,8 @@ class Record:
         reach = max(self._origins.values()) + self.ahead
         if self.ahead and not step / 2 < self.ahead <= MOST_FORECAST_ROWS * step:
             raise InputError(
-                f"--ahead must cover from 1 to {MOST_FORECAST_ROWS:,} of the usual steps "
-                f"between results, not {self.ahead / step:.3g}."
+                f"--ahead must cover from 1 to {MOST_FORECAST_ROWS:,} of the usual "
+                f"steps between results, not {self.ahead / step:.3g}."
             )
         # The added rows keep in step with the results.
         last = max(each[-1] for each in times.values())

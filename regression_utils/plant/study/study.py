@@ -162,7 +162,7 @@ class Study:
         return pd.concat(tables, ignore_index=True)
 
     def alerts(self) -> list[str]:
-        """Say which targets' newest errors have left their usual range, and since when."""
+        """Say where the newest errors have left their usual range, and since when."""
         return [
             f"The errors in {found.column.meaning} have left their usual range since "
             f"{self._when(drift.since)}: over the last {drift.results:,} results they "

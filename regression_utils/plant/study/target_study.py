@@ -157,7 +157,7 @@ class TargetStudy:
 
     @property
     def rests_on_doubtful(self) -> list[str]:
-        """The doubtful inputs, strongest first, if the win or a fifth of it needs them."""
+        """The doubtful inputs, strongest first, if a fifth of the win needs them."""
         other = self.verdict_without_doubtful
         most = 0.8 * self.verdict.ordinary_share
         if not other or (other.beats_baseline and other.ordinary_share > most):
@@ -168,7 +168,7 @@ class TargetStudy:
 
     @cached_property
     def importance(self) -> pd.DataFrame:
-        """By input: the ``rise`` in the RMSE if it is blank, and that rise's ``p_value``.
+        """By input: the ``rise`` in the RMSE if it is blank, with its ``p_value``.
 
         The largest errors are capped, as in the verdict. A removal is still taken over
         the true influent, so an influent gets no credit for the arithmetic.
@@ -218,13 +218,16 @@ class TargetStudy:
 
     @cached_property
     def by_age(self) -> pd.DataFrame:
-        """The RMSE of ``model`` and ``baseline`` by the last result's age; ∞ is never."""
+        """The RMSE of ``model`` and ``baseline`` by the last result's age.
+
+        Ages are in seconds or rows, and infinity stands for no recent result.
+        """
         self._progress(f"{self.name}: older results")
         return ages.by_age(self.estimates.predictor, self._side_rows)
 
     @cached_property
     def leads(self) -> pd.DataFrame:
-        """By lead of the forecast: its replayed ``rmse``, ``baseline_rmse``, ``coverage``."""
+        """By lead, in seconds or rows: ``rmse``, ``baseline_rmse`` and ``coverage``."""
         return ages.by_lead(self.estimates, self._forecast_rows, self._side_rows)
 
     @property
@@ -274,7 +277,7 @@ class TargetStudy:
 
     @cached_property
     def input_sets(self) -> pd.DataFrame:
-        """Forward R² without results, by set of inputs; empty without both kinds."""
+        """Forward R² without results, by set of inputs, if there are both kinds."""
         from regression_utils.plant.study.evidence import HANDBOOK_MODEL, same_row_r2
         from regression_utils.validation.scores import score
 
