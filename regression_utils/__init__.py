@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from regression_utils.plant.study.run import run_study
     from regression_utils.plant.study.study import Study
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "autocorrelated_effect",
