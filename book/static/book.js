@@ -29,7 +29,7 @@ function signOverflow(box) {
   };
   new ResizeObserver(update).observe(box);
   box.addEventListener("scroll", update);
-  if (!box.matches(".highlight:not(.printed *) > pre")) {
+  if (!box.matches("span, .highlight:not(.printed *) > pre")) {
     box.after(add("div", "scroll-hint", "Scroll sideways for the rest →"));
   }
 }
@@ -74,7 +74,7 @@ addEventListener("DOMContentLoaded", () => {
 
 typeset.then(() => {
   document
-    .querySelectorAll("article :is(div.math, .pst-scrollable-table-container, pre)")
+    .querySelectorAll("article :is(.math, .pst-scrollable-table-container, pre)")
     .forEach(signOverflow);
   // Typesetting and the hints move everything below them.
   requestAnimationFrame(() => setTimeout(() => reveal(linkedTarget())));

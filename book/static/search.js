@@ -1,6 +1,6 @@
 // Sphinx finds the pages. This shows the passage that matched, and opens the page there.
 
-const PASSAGES = "p, dt, h1, h2, h3, h4, pre";
+const PASSAGES = "p:not(.reading), dt, h1, h2, h3, h4, pre";
 
 // The first passage with the whole phrase, or else with the most of its words.
 function bestPassage(article, words) {

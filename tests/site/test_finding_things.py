@@ -66,4 +66,4 @@ def test_the_example_report_opens_from_its_link(visit):
     tab = visit("book/your-own-plant.html")
     tab.get_by_role("link", name="an example of the report").click()
     expect(tab.locator("body")).to_contain_text("simulated", ignore_case=True)
-    expect(tab.locator("img").first).to_be_visible()
+    expect(tab.locator("figure").first).to_be_visible()
