@@ -16,7 +16,11 @@ from regression_utils.plant.files.layout import NO_TABLE
 from regression_utils.plant.files.naming import name_columns
 from regression_utils.plant.files.options import Account, Options
 from regression_utils.plant.files.plant_file import PlantFile
-from regression_utils.plant.files.plausibility import check_units, void_impossible
+from regression_utils.plant.files.plausibility import (
+    check_units,
+    void_impossible,
+    void_zeros_for_blanks,
+)
 from regression_utils.plant.files.removal import complete_removals, to_percent
 from regression_utils.plant.files.rows import gaps, in_time_order
 from regression_utils.plant.files.series import SECOND, Series
@@ -31,7 +35,7 @@ _DECIMALS = {None: None, ".": ".", "point": ".", ",": ",", "comma": ","}
 
 
 def read_plant(
-    source: Source | Sequence[Source] | None = None,
+    path: Source | Sequence[Source],
     *,
     sheet: str | int | Iterable[str | int] | None = None,
     where: Mapping[str, object] | None = None,
@@ -46,7 +50,6 @@ def read_plant(
     targets: Iterable[str] | None = (),
     keep: Iterable[str] | None = (),
     ignore: Iterable[str] | None = (),
-    path: Source | None = None,
 ) -> PlantFile:
     """Read CSV, TSV or spreadsheet files, or DataFrames, as a plant saved them.
 
@@ -58,7 +61,7 @@ def read_plant(
 
     Parameters
     ----------
-    source : path, DataFrame or list of them
+    path : path, DataFrame or list of them
         Each at most 6,000,000 rows, 500 columns, 200,000,000 cells and 2 GB.
     sheet : str, int or list of them, optional
         The sheets to read, by name or by number from 1. By default, all with a table.
@@ -88,8 +91,6 @@ def read_plant(
         recognized, ambiguous headers are kept as they are instead of refused.
     ignore : iterable of str
         Headers of columns to leave out.
-    path : path, optional
-        Another name for ``source``.
 
     Returns
     -------
@@ -115,9 +116,8 @@ def read_plant(
     >>> plant.below["tp_out"]
     array([nan, 0.1])
     """
-    source = path if source is None else source
-    sources = list(source) if isinstance(source, list | tuple) else [source]
-    if source is None or not sources:
+    sources = list(path) if isinstance(path, list | tuple) else [path]
+    if not sources:
         raise InputError("Give a file or a DataFrame to read.")
     if date_order not in (None, "dmy", "mdy", "ymd"):
         raise InputError("--date-order (in Python, date_order=) is dmy, mdy or ymd.")
@@ -185,6 +185,7 @@ def _checked(
     check_size(rows=max(len(column.keys) for column in series), columns=len(series))
     columns = {column.name: column for column in joined(series, account)}
     to_percent(columns, account)
+    void_zeros_for_blanks(columns, account)
     void_formulas_on_blanks(list(columns.values()), account)
     limits = {name: settle_limits(column, account) for name, column in columns.items()}
     check_units(columns, account)

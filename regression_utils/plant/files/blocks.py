@@ -11,7 +11,7 @@ from regression_utils.plant.files.headers import interpret, side_only, split_uni
 from regression_utils.plant.files.layout import find_layout
 from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.table import Table
-from regression_utils.plant.files.units import is_unit
+from regression_utils.plant.files.units import may_be_unit
 
 _DATA = ("number", "undetected", "date", "clock")
 
@@ -31,7 +31,7 @@ def _stacked(table: Table) -> list[Table]:
     blocks, start, current = [], 0, table
     for at, row in zip(candidates, table.text_rows(candidates), strict=True):
         words = [row[c].strip() for c in numeric if row[c].strip()]
-        are_units = all(map(is_unit, words))
+        are_units = all(map(may_be_unit, words))
         if at < start or not (are_units or _are_names(words, current.headers)):
             continue
         above = [[split_unit(h)[0] for h in current.headers]] if are_units else []

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import count, pairwise
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from regression_utils.plant.files.sequence import disorder, unswapped
 from regression_utils.plant.files.wording import quoted
 
 ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?"
+PACKED = "year, month and day"
+DAYS_OF_A_MONTH = {f"{day:0{width}}" for day in range(1, 32) for width in (1, 2)}
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _FIELDS = re.compile(r"(\d{1,4})[-/.年] ?(\d\d?)[-/.月] ?(\d{4}|\d\d?)[.日]?")
 _CLOCK_START = re.compile(
@@ -43,6 +46,8 @@ class Reading(NamedTuple):
     notes: list[str]
     #: The order of day, month and year, if the dates did not start with the year.
     order: str | None = None
+    #: The seconds by which the times are ahead of UTC, if the cells say.
+    offset: float | None = None
 
 
 class UnsettledOrder(InputError):
@@ -54,11 +59,12 @@ def from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
     if np.isnan(numbers).all():
         return None
     middle = np.nanmedian(numbers)
-    for digits, form in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
+    for digits in (6, 8, 12, 14):
         if 1900 <= middle / 10 ** (digits - 4) < 2100:
             texts = [f"{number:.0f}" for number in numbers]
+            form = "%Y%m%d%H%M%S"[: digits - 2]
             stamps = pd.to_datetime(texts, format=form, errors="coerce")
-            return stamps.to_numpy("datetime64[us]"), "year, month and day"
+            return stamps.to_numpy("datetime64[us]"), PACKED
     for low, high, seconds, origin, name in (
         (20_000, 80_000, 86400, "1899-12-30", "Excel's day numbers"),
         (5e8, 4e9, 1, "1970-01-01", "Unix times in seconds (UTC)"),
@@ -84,8 +90,6 @@ def split_clock(cell: str) -> list[str]:
 
 def from_texts(cells: np.ndarray, options: Options) -> Reading:
     """Return each cell's time, NaT where it has none."""
-    if (stamps := _from_iso(cells)) is not None:
-        return Reading(*unswapped(stamps, options.date_order))
     # Even ten years of minutes have few different days and clock times.
     days: dict[str, int] = defaultdict(count().__next__)
     clocks: dict[str, int] = defaultdict(count().__next__)
@@ -96,27 +100,12 @@ def from_texts(cells: np.ndarray, options: Options) -> Reading:
             day, clock = [*split_clock(cell), "0:00"][:2]
         day_codes.append(days[day])
         clock_codes.append(clocks[clock])
-    midnights, notes, order = _read_days(list(days), options)
+    midnights, notes, order, _ = _read_days(list(days), day_codes, options)
     seconds, offsets = np.array([read_clock(clock) for clock in clocks]).T
-    if not np.isnan(offsets).all():
-        # The lowest offset is standard time, in which days stay the plant's own.
-        standard = np.nanmin(offsets)
-        seconds -= np.nan_to_num(offsets - standard)
-        notes.append(f"Gave all times at UTC{standard / 3600:+g}.")
+    lowest = None if np.isnan(offsets).all() else float(np.nanmin(offsets))
+    seconds -= np.nan_to_num(offsets - (lowest or 0))
     times = midnights[day_codes] + as_duration(seconds)[clock_codes]
-    return Reading(times, notes, order)
-
-
-def _from_iso(cells: np.ndarray) -> np.ndarray | None:
-    """Read the commonest form at full speed; return None for any other."""
-    if not re.fullmatch(ISO, cells[0]):
-        return None
-    form = "%Y-%m-%d" + {10: "", 16: "{}%H:%M", 19: "{}%H:%M:%S"}[len(cells[0])]
-    stamps = pd.to_datetime(
-        cells, format=form.format(cells[0][10:11]), errors="coerce", cache=False
-    ).to_numpy("datetime64[us]")
-    others = cells[np.isnat(stamps)]
-    return None if any(re.search(r"\d", cell) for cell in others) else stamps
+    return Reading(times, notes, order, lowest)
 
 
 def read_clock(cell: str) -> tuple[float, float]:
@@ -149,7 +138,23 @@ def names_a_month(cell: str) -> bool:
     return bool(_MONTH_ALONE.fullmatch(tidy(cell)))
 
 
-def _read_days(cells: list[str], options: Options) -> Reading:
+def in_month(cells: Iterable[str], titles: list[str]) -> list[str] | None:
+    """Return days 1, 2, 3... with the month of the last title that names one."""
+    pattern = (
+        rf"(?<![a-z]){MONTH}(?:[-_ ,]*\d{{4}}|(?![a-z]))|(?<!\d)\d{{4}}-\d\d(?![-\d])"
+    )
+    months = [
+        found[0] for title in titles if (found := re.search(pattern, tidy(title)))
+    ]
+    if not months:
+        return None
+    month = re.sub(r"(?<=[a-z])[-_ ,.]*(?=\d)", " ", months[-1])
+    form = "{1}-{0:0>2}" if month[0].isdigit() else "{0} {1}"
+    return [form.format(day, month) if day.isdigit() else day for day in cells]
+
+
+def _read_days(cells: list[str], codes: list[int], options: Options) -> Reading:
+    """Read the different days; `codes` says which of them each row has."""
     texts = [re.sub(f"^{DAY_PREFIX}", "", tidy(cell)) for cell in cells]
     with_digits = sum(bool(re.search(r"\d", text)) for text in texts)
     yearless = [text for text in texts if re.fullmatch(YEARLESS, text)]
@@ -157,7 +162,7 @@ def _read_days(cells: list[str], options: Options) -> Reading:
     months = [found[1] for t in yearless if (found := _MONTH_AND_YEAR.fullmatch(t))]
     changes = sum(a != b for a, b in pairwise(months))
     if 2 * len(yearless) > with_digits and 2 * changes < len(yearless):
-        return _read_yearless(cells, texts, options)
+        return _read_yearless(cells, texts, codes, options)
     days = np.full(len(texts), _NAT)
     unsettled: dict[int, tuple[str, ...]] = {}
     for at, text in enumerate(texts):
@@ -188,7 +193,9 @@ def _read_days(cells: list[str], options: Options) -> Reading:
     return Reading(days, notes + repairs, order)
 
 
-def _read_yearless(cells: list[str], texts: list[str], options: Options) -> Reading:
+def _read_yearless(
+    cells: list[str], texts: list[str], codes: list[int], options: Options
+) -> Reading:
     """Read days from the given year on, starting a new year after each December."""
     example = next(
         c for c, t in zip(cells, texts, strict=True) if re.match(YEARLESS, t)
@@ -207,14 +214,26 @@ def _read_yearless(cells: list[str], texts: list[str], options: Options) -> Read
         else f"{text.rstrip('.')}{' ' if re.search('[a-z]', text) else '/'}2000"
         for text in texts
     ]
-    days, _, order = _read_days(dated, options)
+    days, _, order, _ = _read_days(dated, codes, options)
     known = np.flatnonzero(~np.isnat(days))
     stamps = pd.DatetimeIndex(days[known])
-    steps = np.diff(stamps.month, prepend=stamps.month[:1])
-    years = options.year + np.cumsum((steps < -9).astype(int) - (steps > 9))
+    years = options.year + _new_years(stamps)
+    rows = np.array(codes)[~np.isnat(days[codes])]
+    by_row = options.year + _new_years(pd.DatetimeIndex(days[rows]))
+    if (by_row != years[known.searchsorted(rows)]).any():
+        raise InputError(
+            f"Dates such as {quoted(example)} have no year, and the same days come "
+            "round again; add the year to each date."
+        )
     parts = {"year": years, "month": stamps.month, "day": stamps.day}
     days[known] = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
     return Reading(days, [f"Took {quoted(example)} to be in {options.year}."], order)
+
+
+def _new_years(days: pd.DatetimeIndex) -> np.ndarray:
+    """Return how many times each day has passed from one year into the next."""
+    steps = np.diff(days.month, prepend=days.month[:1])
+    return np.cumsum((steps < -9).astype(int) - (steps > 9))
 
 
 def _settle(readings: dict[str, np.ndarray], cells: list[str]) -> str:

@@ -127,14 +127,12 @@ class _TextFile:
         decimal = find_decimal(texts, options, self.separator)
         times = [c for c, header in enumerate(layout.headers) if names_a_time(header)]
         types: dict[int, object] = dict.fromkeys(times, object)
-        for c in times:
-            if all(
-                re.fullmatch(ISO, "".join(row[c : c + 1]))
-                for row in head[layout.skip :]
-            ):
+        for c in range(named):
+            cells = ("".join(row[c : c + 1]) for row in head[layout.skip :])
+            if all(re.fullmatch(ISO, cell) for cell in cells):
                 types[c] = _BYTES
         read = table(self._chunks(layout, types, decimal), layout.skip + 1, decimal)
-        read.notes = layout.notes
+        read.notes, read.captions = layout.notes, layout.captions
         if words := layout.missing_words:
             read.notes.append(f"Took cells that say {listed(words)} as missing.")
         check_short_rows(read, lambda: self._lengths(read, head[: layout.skip]))

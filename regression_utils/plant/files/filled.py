@@ -10,6 +10,8 @@ from regression_utils.plant.files.wording import counted, quoted
 _FEWEST_SAMPLES = 8
 #: How many results of a long record are searched for straight lines at first.
 _WINDOW = 10_000
+#: A week of hours.
+_LONGEST_PERIOD = 168
 
 
 def void_filled_in(column: Series, is_dated: bool, account: Account) -> None:
@@ -62,20 +64,21 @@ def _repeated(values: np.ndarray, censored: np.ndarray) -> np.ndarray:
     starts = np.flatnonzero(~same)
     if (sampled := _schedule(starts[1:], len(values))) is not None:
         return same & ~sampled
-    # A floor or a ceiling is the last value, or one that results keep coming back to.
+    # Results keep coming back to a floor or a ceiling, or stay longest there.
     _, ranks, visits = np.unique(
         values[starts], return_inverse=True, return_counts=True
     )
-    is_floor = (visits[ranks] >= max(3, len(starts) / 10)) | np.isin(
-        ranks, [0, ranks.max()]
-    )
     lengths = np.diff(starts, append=len(values))
+    is_extreme = np.isin(ranks, [0, ranks.max()])
+    is_longest = lengths > lengths[~is_extreme].max(initial=0)
+    is_floor = visits[ranks] >= max(3, len(starts) / 10)
+    is_floor |= is_extreme & (is_longest | (visits[ranks] > 1))
     repeats = same & ~censored & ~np.repeat(is_floor, lengths)
     # Rounding makes a step of one about twice as common as no step.
     small_steps = int((np.abs(np.diff(ranks)) == 1).sum())
     runs = int((repeats[1:] & ~same[:-1]).sum())
     if (
-        runs < max(_FEWEST_SAMPLES, len(starts) / 10)
+        runs < _FEWEST_SAMPLES
         or repeats.mean() < 0.1
         or 2 * small_steps > len(starts)
         or runs < small_steps
@@ -113,6 +116,32 @@ def _bends(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.abs(values[1:-1] - values[:-2] - share * (values[2:] - values[:-2]))
 
 
+def _knots(
+    values: np.ndarray, times: np.ndarray, bends: np.ndarray, rounding: np.ndarray
+) -> np.ndarray | None:
+    """Return a mask of every nth row, if lines between just those give the others."""
+    rows = np.arange(len(values))
+
+    def missed(period: int, phase: int) -> float:
+        knots = rows[phase % period :: period]
+        inside = slice(knots[0], knots[-1])
+        lines = np.interp(times[inside], times[knots], values[knots])
+        return float((np.abs(values[inside] - lines) > rounding[inside]).mean())
+
+    inner = rows[1:-1][:_WINDOW]
+    for period in range(min(len(rows) // _FEWEST_SAMPLES, _LONGEST_PERIOD), 1, -1):
+        by_phase = np.bincount(inner % period, bends[inner])
+        phase = int(by_phase.argmax())
+        if (
+            by_phase[phase] > 2 * np.delete(by_phase, phase).mean()
+            and missed(period, phase) < 0.02
+            # Lines between any rows at all fit a smooth curve.
+            and missed(period, phase + period // 2) > 0.25
+        ):
+            return rows % period == phase
+    return None
+
+
 def _interpolated(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Return a mask of the points on straight lines that meet at sharp corners."""
     none = np.zeros(len(values), bool)
@@ -126,15 +155,8 @@ def _interpolated(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     bends, rounding = _bends(values, times), _rounding(values)
     bends = np.r_[np.inf, bends / rounding[1:-1], np.inf]
     corners = np.flatnonzero(bends > 1)[1:-1]
-    if (sampled := _schedule(corners, len(values))) is not None:
-        sampled[[0, -1]] = True
-        lines = np.interp(times, times[sampled], values[sampled])
-        if (np.abs(values - lines) <= rounding).mean() > 0.95:
-            ends = np.flatnonzero(sampled)
-            # A record may start or end between two samples.
-            for end, inner in ((0, 1), (-1, -2)):
-                sampled[ends[end]] = abs(ends[end] - ends[inner]) == ends[2] - ends[1]
-            return ~sampled
+    if (sampled := _knots(values, times, bends, rounding)) is not None:
+        return ~sampled
     # Only on a slope is a straight line more than rounding would give anyway.
     steps = np.abs(np.diff(values)) > 2.5 * rounding[1:]
     steep = bends[1:-1][steps[1:] & steps[:-1]]

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, takewhile, zip_longest
 
 import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
-from regression_utils.plant.files.cells import MONTH, is_data, kind_of, tidy
+from regression_utils.plant.files.cells import is_data, kind_of
+from regression_utils.plant.files.dates import DAYS_OF_A_MONTH, in_month
 from regression_utils.plant.files.layout import HEAD_ROWS, find_layout
 from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.table import CHUNK_CELLS, Table, gather
 
 Row = Sequence[object]
-_DAYS_OF_A_MONTH = [str(day) for day in range(1, 29)]
+_FEWEST_DAYS = 5
 
 
 def tables_from_rows(rows: Iterable[Row], title: str, options: Options) -> list[Table]:
@@ -62,7 +63,7 @@ def runs_across(head: list[list[str]]) -> bool:
 def _first_day(row: list[str]) -> int:
     """Return where a row's days start, or 0 if it is no row of days."""
     for c in range(1, min(len(row) - 1, 8)):
-        if row[c : c + 28] == _DAYS_OF_A_MONTH or _counts_days(row[c : c + 10]):
+        if _counts_days(row[c : c + 31]):
             return c
         if kind_of(row[c]) == "date":
             kinds = [kind_of(cell) for cell in row[c : c + 40] if cell]
@@ -71,25 +72,25 @@ def _first_day(row: list[str]) -> int:
 
 
 def _counts_days(cells: list[str]) -> bool:
-    """Return whether cells are ten days in a row, as a spreadsheet numbers them."""
-    first = int(cells[0]) if re.fullmatch(r"[3-5]\d{4}", cells[0]) else 0
-    return bool(first) and cells == [str(first + day) for day in range(10)]
+    """Return whether cells count the days of a month, or a spreadsheet's days."""
+    days = [int(cell) for cell in takewhile(str.isdecimal, cells)]
+    return (
+        len(days) >= _FEWEST_DAYS
+        and days == list(range(days[0], days[0] + len(days)))
+        and (1 <= days[0] <= days[-1] <= 31 or 30_000 <= days[0] < 60_000)
+    )
 
 
 def _days(row: list[str], titles: list[str]) -> list[str]:
     """Return a row of days, with the nearest title's month if they are 1, 2, 3..."""
     first = _first_day(row)
-    if row[first] == "1":
-        pattern = rf"\b{MONTH}(?:[- ,]+\d{{4}})?\b|\b\d{{4}}-\d\d\b"
-        months = [found[0] for t in titles if (found := re.search(pattern, tidy(t)))]
-        if not months:
-            raise InputError(
-                "The days across the top have no month; name it in the sheet's name "
-                "or in a title above them, as in January 2024."
-            )
-        form = "{1}-{0:0>2}" if months[-1][0].isdigit() else "{0} {1}"
-        row = [form.format(day, months[-1]) if day.isdigit() else day for day in row]
-    return [""] * first + row[first:]
+    days = in_month(row, titles) if row[first] in DAYS_OF_A_MONTH else row
+    if days is None:
+        raise InputError(
+            "The days across the top have no month; name it in the sheet's name "
+            "or in a title above them, as in January 2024."
+        )
+    return [""] * first + days[first:]
 
 
 def _table(head: list[Row], rest: Iterator[Row], options: Options) -> list[Table]:
@@ -111,7 +112,9 @@ def _table(head: list[Row], rest: Iterator[Row], options: Options) -> list[Table
 
     cells = gather(chunks(), width)
     rows = np.arange(len(cells[0].numbers)) + layout.skip + 1
-    return [Table(layout.headers, layout.units, cells, rows, notes=layout.notes)]
+    table = Table(layout.headers, layout.units, cells, rows)
+    table.notes, table.captions = layout.notes, layout.captions
+    return [table]
 
 
 def _spelled(row: Row) -> list[str]:

@@ -6,7 +6,7 @@ from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import is_data, kind_of
 from regression_utils.plant.files.headers import interpret, side_only
 from regression_utils.plant.files.options import Options
-from regression_utils.plant.files.units import is_unit, spelled
+from regression_utils.plant.files.units import may_be_unit, spelled
 from regression_utils.plant.files.wording import counted
 
 #: How many rows at the top of a file are searched for the table.
@@ -32,6 +32,8 @@ class Layout:
     #: The words for "missing", such as n/a, that the first rows use.
     missing_words: list[str]
     notes: list[str]
+    #: The rows above the header, as text.
+    captions: list[str]
 
 
 def find_layout(
@@ -58,7 +60,7 @@ def find_layout(
     missing_words = sorted(blanks - {""})
     if not any(words[:first]) and len(data[first]) > 1 and options.header:
         names = _given_header(options, rows[first:])
-        return Layout(names, [""] * width, first, missing_words, [])
+        return Layout(names, [""] * width, first, missing_words, [], [])
     last = len(rows) - holds_data[::-1].index(True)
     # A header below rows of dated numbers is that of a second block.
     dated = [
@@ -102,13 +104,14 @@ def find_layout(
         notes.append(f"Skipped {counted(titles, 'row')} above the header.")
     units = [""] * width
     for r in range(top + 1, skip):
-        if not any(units) and any(is_unit(c) or "/" in c[1:] for c in rows[r]):
+        if not any(units) and any(may_be_unit(c) or "/" in c[1:] for c in rows[r]):
             units = [cell if spelled(cell) else "" for cell in rows[r]]
             notes.append(f"Read row {r + 1} as units.")
         elif any(rows[r]):
             notes.append(f"Skipped row {r + 1}, which holds no numbers.")
     headers = numbered(headers[: max(len(head[r]) for r in [top, *later])])
-    return Layout(headers, units, skip, missing_words, notes)
+    captions = [" ".join(row) for row in rows[:top]]
+    return Layout(headers, units, skip, missing_words, notes, captions)
 
 
 def _given_header(options: Options, rows: list[list[str]]) -> list[str]:
@@ -124,7 +127,7 @@ def _given_header(options: Options, rows: list[list[str]]) -> list[str]:
 
 def _is_name(cell: str) -> bool:
     short = len(cell) < 3
-    return kind_of(cell) == "text" and (short or not is_unit(cell))
+    return kind_of(cell) == "text" and (short or not may_be_unit(cell))
 
 
 def _is_known(cell: str) -> bool:

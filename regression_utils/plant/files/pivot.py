@@ -102,6 +102,7 @@ def pivoted(table: Table, options: Options, account: Account) -> list[Table]:
                 name = full.strip()
             part = table.select([*values, *qualifiers, *others]).take(rows)
             part = replace(part, notes=[], is_long=True, unread=len(others))
+            part.shared = {table.headers[c]: label[c] for c in places + statistics}
             for c, value in enumerate(values):
                 part.headers[c] = _header(
                     name, unit_text, table.headers[value], parameter is None
@@ -140,11 +141,9 @@ def _names_sides(table: Table, c: int, is_place: bool) -> bool:
     sides = [side_named(label) for label in labels]
     if is_place:
         return any(sides)
-    return (
-        all(map(side_only, labels))
-        and any(len(label) > 3 for label in labels)
-        or {"in", "out"} <= set(map(side_only, labels))
-    )
+    alone = [side_only(label) for label in labels]
+    has_both = {"in", "out"} <= set(sides if all(sides) else alone)
+    return has_both or (all(alone) and any(len(label) > 3 for label in labels))
 
 
 def _family(unit: str) -> str:

@@ -36,11 +36,29 @@ def void_impossible(column: Series, account: Account) -> None:
         over.any()
     )
     found = f"{column.name} is {' or '.join(sides)} in {counted(count, 'row')}"
-    if count > _MOST_FAULTS * np.isfinite(column.values).sum():
+    known = np.isfinite(column.values).sum()
+    # One value again and again, such as -1, is a code for "no sample".
+    is_code = 1 < count < known and not np.ptp(column.values[under | over])
+    if count > _MOST_FAULTS * known and not is_code:
         account.note(f"{found}: too many for faults, so they stay. Check its unit.")
     else:
         account.note(f"{found}, which is impossible; took those values as missing.")
         column.void(under | over)
+
+
+def void_zeros_for_blanks(columns: dict[str, Series], account: Account) -> None:
+    """Take out an effluent of 0 beside an influent of 0: no sewage is that clean."""
+    for substance in _REMOVED:
+        influent, effluent = (columns.get(f"{substance}_{s}") for s in ("in", "out"))
+        if not influent or not effluent:
+            continue
+        if (rows := (influent.values == 0) & (effluent.values == 0)).any():
+            influent.void(rows)
+            effluent.void(rows)
+            account.note(
+                f"Took {quoted(influent.header)} and {quoted(effluent.header)} as "
+                f"missing in {counted(int(rows.sum()), 'row')} where both read 0."
+            )
 
 
 def check_units(columns: dict[str, Series], account: Account) -> None:

@@ -12,7 +12,7 @@ from regression_utils.plant.files.numbers import MARKS, Parsed, parse
 from regression_utils.plant.files.options import Account
 from regression_utils.plant.files.series import BELOW, VOID
 from regression_utils.plant.files.table import Cells, Table
-from regression_utils.plant.files.units import conversion, is_unit
+from regression_utils.plant.files.units import conversion, may_be_unit
 from regression_utils.plant.files.wording import counted, quoted
 
 _HEADERS = {
@@ -65,9 +65,13 @@ def find_qualifiers(table: Table) -> dict[int, Qualifier]:
         is_open = c not in found and not re.search("limit|permit|standard", words)
         if is_open and cells.texts is not None and cells.sample:
             texts = {tidy(cell) for cell in cells.sample}
-            if texts & {"<", ">", "<=", ">="} and None not in map(bound_of, texts):
+            bounds = set(map(bound_of, texts))
+            # Under a substance's name, a column of ND is one of results.
+            is_nameless = re.fullmatch(r"(code|mark|note)? ?\d*", words)
+            is_marked = any(bounds) if is_nameless else texts & {"<", ">", "<=", ">="}
+            if is_marked and None not in bounds:
                 found[c] = Qualifier("flag", None)
-            elif all(is_unit(text) and len(text) > 2 for text in texts):
+            elif all(may_be_unit(text) and len(text) > 2 for text in texts):
                 found[c] = Qualifier("unit", None)
     return found
 
@@ -77,7 +81,7 @@ def _can_be(kind: str, word: str, cells: Cells) -> bool:
         return True
     if kind == "unit":
         return cells.kind == "text" and any(
-            is_unit(c) or "/" in c for c in cells.sample
+            may_be_unit(c) or "/" in c for c in cells.sample
         )
     if kind == "limit":
         return cells.kind == "number"
@@ -110,10 +114,15 @@ def apply_qualifiers(
     account: Account,
 ) -> None:
     """Change the parsed columns as their qualifiers say."""
-    # A limit matters only once the flags have said which values lie below it.
-    for c, (kind, owner) in sorted(
-        qualifiers.items(), key=lambda q: q[1].kind == "limit"
-    ):
+    # A limit matters only once the flags have said which values lie below it. Of a
+    # detection and a reporting limit, a non-detect is sure to lie below the higher.
+    heights = {
+        c: np.nansum(parse(table.cells[c], table.decimal).values)
+        for c in qualifiers
+        if qualifiers[c].kind == "limit"
+    }
+    for c in sorted(qualifiers, key=lambda c: -heights.get(c, np.inf)):
+        kind, owner = qualifiers[c]
         cells, header = table.cells[c], table.headers[c]
         account.left_out[header or f"column {c + 1}"] = "it qualifies another column"
         alike = [at for at, each in qualifiers.items() if each == (kind, None)]
@@ -171,8 +180,9 @@ def _mark(label: str, header: str, labels: np.ndarray) -> int:
         for under, bad in _BAD.items()
     ):
         return VOID
-    # Alone, these compare a result with its permit.
-    return 0 if text in ("above", "over", "below") else MARKS[bound_of(text) or ""]
+    # Alone, these compare a result with its permit, or tell of rain.
+    is_remark = text in ("above", "over", "below", "trace")
+    return 0 if is_remark else MARKS[bound_of(text) or ""]
 
 
 def _owners(c: int, columns: dict[int, Parsed], rows: np.ndarray) -> list[int]:

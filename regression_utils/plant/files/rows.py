@@ -17,8 +17,8 @@ from regression_utils.plant.files.sequence import (
     with_closing_midnights,
 )
 from regression_utils.plant.files.series import SECOND, Series, keys_of
-from regression_utils.plant.files.table import Table
-from regression_utils.plant.files.times import find_time_columns, read_times
+from regression_utils.plant.files.table import Cells, Table
+from regression_utils.plant.files.times import find_time_columns, read_times, with_month
 from regression_utils.plant.files.wording import counted, listed, quoted
 from regression_utils.validation.history import Clock
 
@@ -38,12 +38,15 @@ def gaps(table: pd.DataFrame) -> pd.Series:
 
 def data_rows(table: Table, options: Options, account: Account) -> Table:
     """Return the rows of data, with their times and without the columns of time."""
+    table = with_month(table)
     found = find_time_columns(table, options.time)
     rest = table.select(c for c in range(len(table.cells)) if c not in found.values())
     if not found:
         return _untimed(rest, account)
     cells = {part: table.cells[c] for part, c in found.items()}
-    times, notes, order = read_times(cells, options)
+    if "date" in cells:
+        cells["date"] = _filled_down(cells["date"], cells.get("clock"), rest, account)
+    times, notes, order, offset = read_times(cells, options)
     names = [table.headers[c] or f"column {c + 1}" for c in found.values()]
     if names != ["time"]:
         account.note(f"Took the time from {listed(names)}.")
@@ -51,7 +54,7 @@ def data_rows(table: Table, options: Options, account: Account) -> Table:
     kept = ~np.isnat(times)
     if not kept.all():
         _explain_untimed(table.select(found.values()), rest, kept, account)
-    if (marked := _marked_as_summary(rest) & kept).any():
+    if (marked := _marked_as_summary(rest, times) & kept).any():
         kept &= ~marked
         account.note(_dropped(table.rows[marked], "marked as totals or averages"))
     if not kept.all():
@@ -59,7 +62,27 @@ def data_rows(table: Table, options: Options, account: Account) -> Table:
     times, notes = with_closing_midnights(times)
     account.note(*notes)
     refuse_mistyped_years(times, rest.rows)
-    return replace(rest, times=times, date_order=order)
+    return replace(rest, times=times, date_order=order, offset=offset)
+
+
+def _filled_down(
+    dates: Cells, clocks: Cells | None, rest: Table, account: Account
+) -> Cells:
+    """Repeat a date that is written once for all the rows of its day."""
+    if not (blank := dates.empty()).any():
+        return dates
+    rows = np.arange(len(blank))
+    above = np.maximum.accumulate(rows * ~blank)
+    if clocks is not None:
+        blank &= clocks.holding("clock", "number", "date")
+    else:
+        filled = rest.holding("number", "undetected")
+        # A few such rows are totals.
+        blank &= filled & (3 * (blank & filled).sum() >= filled.sum())
+    if not blank.any():
+        return dates
+    account.note("Gave rows without a date the date above.")
+    return dates.take(np.where(blank, above, rows))
 
 
 def _dropped(rows: np.ndarray | list[int], what: str) -> str:
@@ -74,14 +97,20 @@ def _is_summary(text: str) -> bool:
     return not re.sub(_PERIOD, "", SUMMARY.sub("", text))
 
 
-def _marked_as_summary(table: Table) -> np.ndarray:
+def _marked_as_summary(table: Table, times: np.ndarray | None = None) -> np.ndarray:
     marked = np.zeros(len(table.rows), bool)
     for header, cells in zip(table.headers, table.cells, strict=True):
-        words = header_words(header)
-        if cells.kind == "text" and not STATISTIC.fullmatch(words):
-            found = cells.where(_is_summary)
-            # Where many rows are so marked, the column names each row's statistic.
-            marked |= found & (4 * found.sum() <= len(found) + 1)
+        if cells.kind != "text" or STATISTIC.fullmatch(header_words(header)):
+            continue
+        found = cells.where(_is_summary)
+        # Where many rows are so marked, the column names each row's statistic.
+        if not 0 < 4 * found.sum() <= len(found) + 1:
+            continue
+        if times is not None and cells.holding("text").mean() > 0.5:
+            # Among settings, "max" is one more, unless another row has its time.
+            is_bare = cells.where(lambda text: SUMMARY.fullmatch(tidy(text)))
+            found &= ~is_bare | pd.Index(times).duplicated(keep=False)
+        marked |= found
     return marked
 
 
@@ -113,8 +142,8 @@ def _explain_untimed(
         else:
             raise InputError(
                 f"{quoted(text)} in row {row} is not a date that can be read; correct "
-                "it (2024-01-31 08:00 always works), or check --time and --date-order "
-                "(in Python, time= and date_order=)."
+                "it (2024-01-31 08:00 always works), or check --time, --date-order "
+                "and --encoding (in Python, time=, date_order= and encoding=)."
             )
     for rows, what in (
         (summaries, "of totals, averages or other figures that have no time"),

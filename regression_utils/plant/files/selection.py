@@ -24,6 +24,8 @@ STATISTIC = re.compile(
     rf"(?:result )?(?:stat|statistic|statistical base|aggregat\w+|(?:sample )?fraction)"
     rf"(?: type| short| text)?{_ID}"
 )
+#: A laboratory's checks on itself, which are no samples of the water.
+_CONTROL = re.compile(r"(?:\w+ )?blank|(?:matrix )?spike|lcs|qc|quality control.*")
 _MOST_GROUPS = 100
 
 
@@ -61,21 +63,44 @@ def _plain(label: str) -> str:
     return re.sub(r"^0+(?=\d+$)|(?<=\d)\.0$", "", tidy(label))
 
 
-def refuse_pooling(table: Table) -> None:
-    """Refuse a table in which a column tells several records apart."""
-    repeats = 0
+def refuse_pooling(records: list[Table]) -> None:
+    """Refuse a measurement that comes from several places, or as several statistics."""
+    seen: dict[tuple[str, str], str] = {}
+    for record in records:
+        measured = [
+            interpret(header).name or header_words(header)
+            for header, cells in zip(record.headers, record.cells, strict=True)
+            if cells.kind == "number" and cells.sample and not _is_named(header)
+        ][: 1 if record.is_long else None]
+        for header, label in (record.shared | _shared_labels(record)).items():
+            for name in measured if label else ():
+                first = seen.setdefault((name, header_words(header)), label)
+                if _plain(first) != _plain(label):
+                    raise InputError(pooling_message(header, [first, label], [first]))
+
+
+def _is_named(header: str) -> bool:
+    words = header_words(header)
+    return bool(PLACE.fullmatch(words) or STATISTIC.fullmatch(words))
+
+
+def _shared_labels(table: Table) -> dict[str, str]:
+    """Return the table's one place and statistic, refusing one that has several."""
+    repeats, rows, shared = 0, len(table.rows), {}
     if table.times is not None and not (table.times[1:] > table.times[:-1]).all():
         repeats = int(pd.Index(table.times).duplicated().sum())
-    rows = len(table.rows)
     for header, cells in zip(table.headers, table.cells, strict=True):
-        words = header_words(header)
-        is_named = PLACE.fullmatch(words) or STATISTIC.fullmatch(words)
+        is_named = _is_named(header) or (
+            table.is_long and cells.where(lambda x: _CONTROL.fullmatch(tidy(x))).any()
+        )
         if not is_named and (10 * repeats < rows or interpret(header).quantity):
             continue
         if cells.kind == "number" and (np.nan_to_num(cells.numbers) % 1).any():
             continue
         column = cells.labels()
         labels = [label for label in pd.unique(column) if label]
+        if is_named and len(labels) == 1:
+            shared[header] = labels[0]
         if not 1 < len(labels) <= min(_MOST_GROUPS, rows / 2):
             continue
         if not is_named:
@@ -84,6 +109,7 @@ def refuse_pooling(table: Table) -> None:
             if 10 * pairs.duplicated().sum() > repeats or len(labels) > most + 1:
                 continue
         raise InputError(pooling_message(header, labels, labels[:1]))
+    return shared
 
 
 def pooling_message(header: str, labels: Iterable[str], example: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """Faults in dates that only the order of the rows shows."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -81,7 +83,7 @@ def with_closing_midnights(times: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def refuse_mistyped_years(times: np.ndarray, rows: np.ndarray) -> None:
-    """Refuse a day that is far from its neighbors, but in line with another year."""
+    """Refuse days that are far from their neighbors, but in line with another year."""
     if len(times) < 5 or not (np.abs(np.diff(times)) > 200 * _DAY).any():
         return
     days = times.astype("datetime64[D]")
@@ -92,16 +94,22 @@ def refuse_mistyped_years(times: np.ndarray, rows: np.ndarray) -> None:
     far = np.r_[True, steps > max(200 * _DAY, 8 * usual), True]
     if len(days) < 5 or 10 * disorder(days) > len(days) + 10:
         return
-    for at in np.flatnonzero(far[:-1] & far[1:]):
-        near = days[[i for i in (at - 1, at + 1) if 0 <= i < len(days)]]
-        if len(near) == 2 and near.min() < days[at] < near.max():
+    for start, end in pairwise(np.flatnonzero(far)):
+        # Each end of the stretch, and the day that stands next to it.
+        pairs = [(start, start - 1), (end - 1, end)]
+        pairs = [(own, other) for own, other in pairs if 0 <= other < len(days)]
+        near = days[[other for _, other in pairs]]
+        is_inside = len(near) == 2
+        # A record may begin or end with a stretch from another year, or pause.
+        if near.min() < days[start] < near.max() if is_inside else end - start > 1:
             continue
-        typed = pd.Timestamp(days[at])
+        typed = pd.DatetimeIndex(days[[own for own, _ in pairs]])
         for year in pd.DatetimeIndex(near).year:
-            meant = (typed + pd.DateOffset(years=year - typed.year)).to_datetime64()
-            is_decades_off = abs(year - typed.year) >= 10 and np.ptp(near) < 8 * usual
+            off = year - typed[0].year
+            meant = (typed + pd.DateOffset(years=off)).to_numpy()
+            is_decades_off = abs(off) >= 10 and np.ptp(near) < 8 * usual
             if np.abs(meant - near).max() <= 5 * usual or is_decades_off:
                 raise InputError(
-                    f"The date {days[at]} in row {rows[starts[at]]} stands among dates "
-                    f"of {year}; correct its year, or delete the row."
+                    f"The date {days[start]} in row {rows[starts[start]]} stands among "
+                    f"dates of {year}; correct its year, or delete the row."
                 )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
@@ -62,13 +63,19 @@ def read_tables(
     records = []
     for table in _joinable(_with_times(tables, options, account), account):
         with naming(table.source):
-            for record in pivoted(table, options, account.about(table.source)):
-                refuse_pooling(record)
-                records.append(record.select(range(len(record.cells) - record.unread)))
-                for header in filter(None, record.headers[len(records[-1].cells) :]):
-                    account.left_out[header] = "it describes the measurements"
-    records = [part for record in records for part in split_untimed(record)]
+            records += pivoted(table, options, account.about(table.source))
+    refuse_pooling(records)
+    records = [
+        part for record in records for part in split_untimed(_measured(record, account))
+    ]
     return _without(records, set(later), account)
+
+
+def _measured(record: Table, account: Account) -> Table:
+    read = len(record.cells) - record.unread
+    for header in filter(None, record.headers[read:]):
+        account.left_out[header] = "it describes the measurements"
+    return record.select(range(read))
 
 
 def _open(sources: Sequence[Source], at: int, options: Options) -> list[Table]:
@@ -130,7 +137,15 @@ def _with_times(tables: list[Table], options: Options, account: Account) -> list
                     raise
         if len(orders := {table.date_order for table in timed.values()} - {None}) == 1:
             options = replace(options, date_order=orders.pop())
-    return [timed[at] for at in sorted(timed) if len(timed[at].rows)]
+    tables = [timed[at] for at in sorted(timed) if len(timed[at].rows)]
+    offsets = [table.offset for table in tables if table.offset is not None]
+    for table in tables:
+        if table.times is not None and table.offset is not None:
+            # The lowest offset is standard time, in which days stay the plant's own.
+            ahead = np.timedelta64(round(table.offset - min(offsets)), "s")
+            table.times = table.times - ahead
+            account.note(f"Gave all times at UTC{min(offsets) / 3600:+g}.")
+    return tables
 
 
 def _joinable(tables: list[Table], account: Account) -> list[Table]:

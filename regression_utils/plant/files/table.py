@@ -24,6 +24,8 @@ class Cells:
     texts: np.ndarray | None = None
     #: Times that need not be spelled out to be read.
     stamps: np.ndarray | None = None
+    #: The seconds by which the stamps are ahead of UTC, if that is known.
+    offset: float | None = None
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
@@ -32,12 +34,13 @@ class Cells:
             return cls(column.to_numpy(float, copy=True, na_value=np.nan))
         numbers = np.full(len(column), np.nan)
         if column.dtype.kind == "M":
-            wall = column.dt.tz_localize(None)
-            if column.dt.tz is not None:
+            wall, offset = column.dt.tz_localize(None), None
+            if column.dt.tz is not None and column.notna().any():
                 # The lowest offset is standard time, as for a file.
                 utc = column.dt.tz_convert(None)
-                wall = utc + (wall - utc).min()
-            return cls(numbers, stamps=wall.to_numpy("datetime64[us]", copy=True))
+                ahead = (wall - utc).min()
+                wall, offset = utc + ahead, ahead.total_seconds()
+            return cls(numbers, None, wall.to_numpy("M8[us]", copy=True), offset)
         if column.dtype.kind == "m":
             column = column.astype(str).str.removeprefix("0 days ")
         texts = column.to_numpy(object)
@@ -54,7 +57,7 @@ class Cells:
     def take(self, at: np.ndarray | slice) -> "Cells":
         """Return some of the rows."""
         texts, stamps = (x if x is None else x[at] for x in (self.texts, self.stamps))
-        return Cells(self.numbers[at], texts, stamps)
+        return Cells(self.numbers[at], texts, stamps, self.offset)
 
     def as_text(self) -> np.ndarray:
         """Return every cell as a CSV file would spell it."""
@@ -91,6 +94,12 @@ class Cells:
         """Return a mask of the texts that pass a test."""
         codes, texts = self.distinct
         return np.array([bool(text and test(text)) for text in texts], bool)[codes]
+
+    def empty(self) -> np.ndarray:
+        """Return a mask of the cells with nothing in them."""
+        if self.stamps is not None:
+            return np.isnat(self.stamps)
+        return np.isnan(self.numbers) & (self.texts is None or self.texts == "")
 
     def holding(self, *kinds: str) -> np.ndarray:
         """Return a mask of the cells of these kinds, as `kind_of` names them."""
@@ -144,10 +153,16 @@ class Table:
     source: str = ""
     #: The name of the sheet, or of the file without its ending.
     title: str = ""
+    #: The texts above the header.
+    captions: list[str] = field(default_factory=list)
     is_sheet: bool = False
-    #: Each row's time and the order in which its date was written, once read.
+    #: Once read: each row's time, the order in which its date was written, and the
+    #: seconds by which the times are ahead of UTC, if that is stated.
     times: np.ndarray | None = None
     date_order: str | None = None
+    offset: float | None = None
+    #: The place or statistic that all rows share, by the header that gave it.
+    shared: dict[str, str] = field(default_factory=dict)
     #: Whether it came from one measurement a row, and how many of its last columns
     #: only describe the measurements.
     is_long: bool = False

@@ -1,28 +1,33 @@
 """Which columns give the time, and each row's time from them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
-from regression_utils.plant.files.cells import tidy
+from regression_utils.plant.files.cells import is_data, tidy
 from regression_utils.plant.files.dates import (
+    DAYS_OF_A_MONTH,
+    PACKED,
     Reading,
     as_duration,
     from_numbers,
     from_texts,
+    in_month,
     read_clock,
     split_clock,
 )
 from regression_utils.plant.files.headers import find_headers, header_words
 from regression_utils.plant.files.options import Options
-from regression_utils.plant.files.sequence import unswapped
+from regression_utils.plant.files.sequence import disorder, unswapped
 from regression_utils.plant.files.table import Cells, Table
 from regression_utils.plant.files.wording import listed
 
 _OPTION = "--time HEADER (in Python, time=)"
 _DATE_HEADER = "date|date ?(?:and )?time|time ?stamp|datum|fecha|日期"
+_DAY_HEADER = f"{_DATE_HEADER}|day(?: of month)?"
 _CLOCK_HEADER = "time|hour|hr|time of day|zeit|uhrzeit|hora|heure|时间"
 #: Among the several dates of a laboratory's export, that of the sample.
 _SAMPLED = (
@@ -30,6 +35,7 @@ _SAMPLED = (
     r"(?: sample| collection)? ?(?:date|time|date ?time)(?: time)?"
     r"|(?:date|time) (?:sampled|collected)|sampled|collected"
 )
+_MOST_ROWS_OF_A_MONTH = 31 * 24 * 60 + 100
 _HALVES = {"am": 0, "pm": 12, "a.m.": 0, "p.m.": 12, "上午": 0, "下午": 12}
 
 
@@ -68,12 +74,10 @@ def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
             )
         return (usual_ones or found)[0]
 
-    numbered = [
-        c
-        for c in called(rf"(?:\w+ )?(?:{_DATE_HEADER}|time|day|epoch)(?: utc)?")
-        if cells[c].kind == "number"
-        and from_numbers(_as_numbers(np.array(cells[c].sample, object)))
-    ]
+    by_name = called(
+        rf"(?:\w+ )?(?:{_DATE_HEADER}|time|day|month|period|epoch)(?: utc)?|{_SAMPLED}"
+    )
+    numbered = [c for c in holding("number") if _are_dates(cells[c], c in by_name)]
     parts = {p: called(p) for p in ("year", "month", "day", "hour", "minute")}
     chosen = next(iter(find_headers(headers, time)), None) if time else None
     clocks = [c for c in holding("clock") if c == chosen]
@@ -84,13 +88,17 @@ def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
         date = chosen
     elif dated := [c for c in holding("date") or numbered if c not in clocks]:
         date = one(dated, f"{_DATE_HEADER}|time")
-    elif parts["year"] and parts["month"] and parts["day"]:
+    elif (
+        parts["year"] and parts["month"] and (parts["day"] or _is_monthly(table, parts))
+    ):
         found = {part: at[0] for part, at in parts.items() if at}
         if clocks := holding("clock"):
             found.pop("hour", None)
             found["clock"] = one(clocks, _CLOCK_HEADER)
         return found
-    elif named := [c for c in called(_DATE_HEADER) if c not in holding("number")]:
+    elif named := [
+        c for c in called(f"{_DATE_HEADER}|{_SAMPLED}") if _is_meant_as_dates(cells[c])
+    ]:
         date = named[0]
     else:
         return {}
@@ -103,6 +111,50 @@ def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
     return {"date": date}
 
 
+def _is_monthly(table: Table, parts: dict[str, list[int]]) -> bool:
+    """Without days, a year and a month date a row only if few others share them."""
+    year, month = (table.cells[parts[part][0]].as_text() for part in ("year", "month"))
+    return 3 * len(set(zip(year, month, strict=True))) > len(year)
+
+
+def _are_dates(cells: Cells, is_called_so: bool) -> bool:
+    """Without a header to say so, only 20240131 is too like a date to be a result."""
+    if not is_called_so and not re.fullmatch(r"\d{8,14}", "".join(cells.sample[:1])):
+        return False
+    found = from_numbers(_as_numbers(np.array(cells.sample, object)))
+    if found is None or is_called_so:
+        return found is not None
+    return found[1] == PACKED and len(found[0]) > 4 and not np.isnat(found[0]).any()
+
+
+def _is_meant_as_dates(cells: Cells) -> bool:
+    """Tell dates that cannot be read, such as 240131, from days 1, 2, 3."""
+    if cells.kind == "number":
+        return all(re.fullmatch(r"\d{5,8}", cell) for cell in cells.sample)
+    return any(re.search(r"\d", cell) for cell in cells.sample)
+
+
+def with_month(table: Table) -> Table:
+    """Date a column of one month's days from the title that names the month."""
+    words = [header_words(header) for header in table.headers]
+    for c, cells in enumerate(table.cells):
+        if "month" in words or not re.fullmatch(_DAY_HEADER, words[c]):
+            continue
+        if cells.kind != "number" or len(table.rows) > _MOST_ROWS_OF_A_MONTH:
+            continue
+        texts = cells.as_text()
+        days = list(filter(is_data, texts))
+        if (
+            set(days) <= DAYS_OF_A_MONTH
+            and not disorder(np.array(days, int))
+            and (dated := in_month(texts, [table.title, *table.captions]))
+        ):
+            columns = list(table.cells)
+            columns[c] = Cells.of(pd.Series(dated))
+            return replace(table, cells=columns)
+    return table
+
+
 def _as_numbers(cells: np.ndarray) -> np.ndarray:
     texts = [cell.replace(",", ".") for cell in cells]
     return np.array(pd.to_numeric(texts, errors="coerce"), float)
@@ -111,7 +163,7 @@ def _as_numbers(cells: np.ndarray) -> np.ndarray:
 def read_times(cells: dict[str, Cells], options: Options) -> Reading:
     """Return each row's time, to the second, and NaT where it has none."""
     if "date" in cells:
-        times, notes, order = _read_dates(cells["date"], options)
+        times, notes, order, offset = _read_dates(cells["date"], options)
     else:
         fields = [part for part in cells if part not in ("clock", "half")]
         parts = {part: _as_numbers(cells[part].as_text()) for part in fields}
@@ -120,16 +172,11 @@ def read_times(cells: dict[str, Cells], options: Options) -> Reading:
             parts["month"] = pd.to_datetime(
                 names, format="%b", errors="coerce"
             ).dt.month
-        stamps = pd.to_datetime(pd.DataFrame(parts), errors="coerce")
-        times, notes, order = stamps.to_numpy("datetime64[us]"), [], None
+        stamps = pd.to_datetime(pd.DataFrame({"day": 1} | parts), errors="coerce")
+        times, notes, order, offset = stamps.to_numpy("M8[us]"), [], None, None
     if "clock" in cells:
         clocks = cells["clock"].as_text()
         seconds = _read_clocks(clocks)
-        if "date" in cells and np.isnat(times).any():
-            continued = (cells["date"].as_text() == "") & ~np.isnan(seconds)
-            if continued.any():
-                times = np.where(continued, pd.Series(times).ffill(), times)
-                notes.append("Gave rows with a clock time but no date the date above.")
         if ((untimed := clocks == "") & ~np.isnat(times)).any():
             seconds[untimed] = 0
             notes.append("Put rows with a date but no clock time at midnight.")
@@ -140,12 +187,13 @@ def read_times(cells: dict[str, Cells], options: Options) -> Reading:
         shift = np.where(hours <= 12, hours % 12 + half - hours, 0)
         times = times + as_duration(3600 * np.nan_to_num(shift))
     # A spreadsheet's 23:00 may be a rounding error short of it.
-    return Reading(pd.DatetimeIndex(times).round("s").to_numpy("M8[us]"), notes, order)
+    times = pd.DatetimeIndex(times).round("s").to_numpy("M8[us]")
+    return Reading(times, notes, order, offset)
 
 
 def _read_dates(cells: Cells, options: Options) -> Reading:
     if cells.stamps is not None:
-        return Reading(*unswapped(cells.stamps, options.date_order))
+        return Reading(*unswapped(cells.stamps, options.date_order), None, cells.offset)
     if cells.kind != "number":
         return from_texts(cells.as_text(), options)
     if found := from_numbers(_as_numbers(cells.as_text())):
@@ -153,7 +201,8 @@ def _read_dates(cells: Cells, options: Options) -> Reading:
         return Reading(times, [f"Read the times as {found[1]}.", *notes])
     raise InputError(
         f"The time column holds numbers such as {listed(cells.sample[:1])}, which are "
-        "no dates; leave out --time (in Python, time=) to take row order as time order."
+        "no dates; write them as 2024-01-31, name another column with --time, or leave "
+        "this one out with --ignore to take row order as time order."
     )
 
 

@@ -52,6 +52,8 @@ COMPOUND = "|".join(_ELEMENT_SHARES)
 _ELEMENT = "nh[34]-?n|no[23x]-?n|po4-?p|t?[np]|c|o2|[bc]od|t?ss|caco3"
 _MULTIPLE = re.compile(r"^[x×*]? ?(?:10\^(\d)|1e(\d)|1(0{3,6})|(万))[ x×*]*(?=\D)")
 
+_GARBLED = re.compile(r"[^a-z\d]{1,3}u?g?[np]?/l")
+
 _SPELLINGS = [
     (r"μ|micro", "u"),
     (r"milli", "m"),
@@ -117,6 +119,11 @@ def is_unit(text: str) -> bool:
         and not re.fullmatch(r"[-/.:\d ]{4,}", text)
         and _parts(text)[1] in _KNOWN
     )
+
+
+def may_be_unit(text: str) -> bool:
+    """Return whether a text is a unit, or a µg/L that a wrong encoding has garbled."""
+    return is_unit(text) or (len(text) < 15 and bool(_GARBLED.fullmatch(spelled(text))))
 
 
 def is_load(unit: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from regression_utils.plant.errors import InputError
+from regression_utils.plant.files.cells import SUMMARY, tidy
 from regression_utils.plant.files.decimals import with_decimal
 from regression_utils.plant.files.grid import tables_from_rows
 from regression_utils.plant.files.layout import MissingHeader
@@ -22,6 +23,7 @@ SHEET_OPTION = "--sheet NAME (in Python, sheet=)"
 _CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>', re.DOTALL)
 _EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _REPEATS = re.compile(rb'table:number-(?:rows|columns)-repeated="\d{4,}"')
+_SUMMARY_SHEET = re.compile(rf"summary|{SUMMARY.pattern}")
 #: A few cells beyond this many empty rows or columns are no part of a table.
 _MOST_STRAYS, _FAR_ROWS, _FAR_COLUMNS = 5, 1000, 100
 
@@ -59,6 +61,7 @@ def read_workbook(path: Path, options: Options) -> list[Table]:
         raise headless
     # A cover sheet may list a few figures; a table has several columns of them.
     tables = [table for table in tables if _is_substantial(table)] or tables
+    tables = [t for t in tables if options.sheets or not _sums_up(t, tables)]
     read = dict.fromkeys(table.title for table in tables)
     if tables and (others := [name for name in book.sheet_names if name not in read]):
         notes.append(f"Did not read {counted(len(others), 'sheet')}: {listed(others)}.")
@@ -87,6 +90,13 @@ def _chosen(book: CalamineWorkbook, options: Options) -> list[str]:
 
 def _is_substantial(table: Table) -> bool:
     return sum(c.kind != "text" and bool(c.sample) for c in table.cells) > 1
+
+
+def _sums_up(table: Table, tables: list[Table]) -> bool:
+    """Tell whether a sheet is called a summary, and other sheets hold its details."""
+    details = [t for t in tables if not _SUMMARY_SHEET.search(tidy(t.title))]
+    rows = sum(len(t.rows) for t in details if t.headers[1:] == table.headers[1:])
+    return bool(_SUMMARY_SHEET.search(tidy(table.title))) and 5 * len(table.rows) < rows
 
 
 def _without_strays(content: io.BytesIO) -> tuple[io.BytesIO, list[str]]:
