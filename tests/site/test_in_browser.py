@@ -10,7 +10,8 @@ AXE = BOOK / "node_modules" / "axe-core" / "axe.min.js"
 UNFOLD = "document.querySelectorAll('article details').forEach(one => one.open = true)"
 PROSE = """() => {
     const copy = document.querySelector('article').cloneNode(true);
-    for (const one of copy.querySelectorAll('pre, code, .math, .sig')) one.remove();
+    const code = 'pre, code, .math, .sig, .field-list strong';
+    for (const one of copy.querySelectorAll(code)) one.remove();
     return copy.textContent;
 }"""
 RAW_MARKUP = re.compile(
