@@ -26,6 +26,7 @@ from regression_utils.plant.files.rows import gaps, in_time_order
 from regression_utils.plant.files.series import SECOND, Series
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.sources import Source, naming, read_tables
+from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import counted, listed, quoted
 
@@ -144,8 +145,13 @@ def read_plant(
         ignore=_texts(ignore),
     )
     account = Account()
-    series, is_dated = _read_series(sources, options, account)
-    return _checked(series, is_dated, options, account)
+    tables = read_tables(sources, options, account)
+    series = _series_of(tables, options, account)
+    plant = _checked(series, tables[0].times is not None, options, account)
+    for option in ("date_order", "decimal"):
+        if len(found := {getattr(table, option) for table in tables} - {None, ""}) == 1:
+            plant.spelling[option] = found.pop()
+    return plant
 
 
 def _texts(given: str | int | Iterable[str | int] | None) -> list[str]:
@@ -153,12 +159,8 @@ def _texts(given: str | int | Iterable[str | int] | None) -> list[str]:
     return [str(item).strip() for item in items]
 
 
-def _read_series(
-    sources: Sequence[Source], options: Options, account: Account
-) -> tuple[list[Series], bool]:
-    """Return each thing measured at its own times, and whether those are dates."""
-    tables = read_tables(sources, options, account)
-    is_dated = tables[0].times is not None
+def _series_of(tables: list[Table], options: Options, account: Account) -> list[Series]:
+    """Return each thing measured, at its own times."""
     pieces, rows_before = [], 0
     for table, headings in zip(tables, name_columns(tables, options), strict=True):
         about = account.about(table.source)
@@ -169,10 +171,14 @@ def _read_series(
         rows_before = placed.rows[-1]
     series = []
     for column in stacked(pieces, options, account):
-        series += indicators(column, account) if column.is_category else [column]
+        series += (
+            indicators(column, options.keep, account)
+            if column.is_category
+            else [column]
+        )
     if not series:
         raise InputError(NO_TABLE)
-    return series, is_dated
+    return series
 
 
 def _checked(

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from regression_utils.plant.reading import read_plant
+from regression_utils.plant.study.new_rows import followed_by
 
 RANDOM = np.random.default_rng(5)
 DAYS = pd.date_range("2019-11-14", periods=90)
@@ -214,3 +215,27 @@ def test_results_held_in_only_a_part_of_the_record_are_found():
     results = results.where((rows < 250) | (rows % 7 == 0))
     results.index = pd.date_range("2020-01-01", periods=420)
     same(read_plant(results.ffill().to_frame("Final TN")), results.index, results)
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_one_new_row_is_read_as_the_plants_own_were(saved, as_file):
+    frame = RECORD.assign(
+        Air=1000 + INFLUENT, Sky=np.resize(["dry", "snow", "wet"], 90)
+    )
+    text = frame.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y")
+    plant = read_plant(saved(text))
+    assert plant.spelling == {"date_order": "dmy", "decimal": ","}
+
+    def added(**cells):
+        row = pd.DataFrame([{"Date": "11.06.2020", **cells}])
+        source = saved(row.to_csv(index=False, sep=";"), "new.csv") if as_file else row
+        return followed_by(plant, source, ["tn_out"], {})[0].table.iloc[-1]
+
+    row = added(Air="1.250", Sky="Snow")
+    assert row.name == pd.Timestamp("2020-06-11")
+    assert list(row[["Air", "Sky=snow", "Sky=wet"]]) == [1250, 1, 0]
+    assert added(Air="1.250", **{"Raw TN": "40.5"})["Air"] == 1.25
+
+
+def test_numbers_that_show_no_decimal_mark_settle_none():
+    assert read_plant(RECORD).spelling == {}

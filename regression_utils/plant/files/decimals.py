@@ -15,13 +15,17 @@ DECIMAL_OPTION = (
 )
 
 
+class UnsettledDecimal(InputError):
+    """The numbers can be read with either decimal mark."""
+
+
 def with_decimal(table: Table, options: Options, separator: str = "") -> Table:
     """Return a table with the decimal mark that its texts show."""
     return replace(table, decimal=find_decimal([table], options, separator))
 
 
 def find_decimal(chunks: Iterable[Table], options: Options, separator: str) -> str:
-    """Return the decimal mark, from the first chunk of rows that shows it."""
+    """Return the decimal mark, from the first chunk of rows that shows it, or ""."""
     if options.decimal:
         return options.decimal
     shown: set[str] = set()
@@ -56,8 +60,8 @@ def find_decimal(chunks: Iterable[Table], options: Options, separator: str) -> s
         # Nobody groups thousands with points between commas.
         doubtful.pop(".", None)
     if doubtful:
-        raise InputError(
+        raise UnsettledDecimal(
             f"The mark in {doubtful.popitem()[1]} may be a decimal mark or a "
             f"thousands separator; name the decimal mark with {DECIMAL_OPTION}."
         )
-    return "."
+    return ""

@@ -175,7 +175,7 @@ class _TextFile:
                 reader = pd.read_csv(
                     stream,
                     sep=self.separator,
-                    decimal=decimal if decimal != self.separator else ".",
+                    decimal="," if decimal == "," != self.separator else ".",
                     header=None,
                     # Spare columns catch a row that is longer than the header.
                     names=range(self.width + 2),

@@ -1,6 +1,7 @@
 """What each column of a table is: numbers, a category, or nothing to study."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -79,33 +80,41 @@ def _identifies(heading: Heading, numbers: np.ndarray) -> bool:
     )
 
 
-def indicators(series: Series, account: Account) -> list[Series]:
-    """Return a 0/1 column for each label of a short list but the first."""
+def indicators(series: Series, keep: Iterable[str], account: Account) -> list[Series]:
+    """Return a 0/1 column for each label of a short list but the first.
+
+    One that `keep` names is made in any case, since a few rows cannot show a list.
+    """
     codes, labels = pd.factorize(pd.Series(series.values).str.casefold(), sort=True)
-    known = codes >= 0
-    reason = ""
-    if len(labels) < 2:
-        reason = "it holds text that never changes"
-    elif len(labels) > MOST_CATEGORIES or known.sum() < max(
-        2 * len(labels), len(codes) / 2
-    ):
-        reason = "it holds free text or IDs"
-    elif _JUDGMENT.search(" ".join([series.header, *labels])):
-        reason = "it judges a result"
-    if reason:
+    known, prefix = codes >= 0, f"{series.name}="
+    named = [name.removeprefix(prefix) for name in keep if name.startswith(prefix)]
+    wanted = {label.casefold(): label for label in named}
+    if reason := _why_no_list(series.header, list(labels), known):
         account.left_out[series.header] = reason
-        return []
-    spellings = [series.values[(codes == code).argmax()] for code in range(len(labels))]
-    account.note(
-        f"Read {quoted(series.header)} as categories: a column of 0 and 1 for each but "
-        f"{quoted(spellings[0])}."
-    )
+    else:
+        first, *others = (
+            series.values[(codes == code).argmax()] for code in range(len(labels))
+        )
+        wanted = {label.casefold(): label for label in others} | wanted
+        account.note(
+            f"Read {quoted(series.header)} as categories: a column of 0 and 1 for each "
+            f"but {quoted(first)}."
+        )
     return [
         replace(
             series,
-            name=f"{series.name}={spellings[code]}",
-            values=np.where(known, codes == code, np.nan),
+            name=prefix + spelling,
+            values=np.where(known, (labels == label)[codes], np.nan),
             is_indicator=True,
         )
-        for code in range(1, len(labels))
+        for label, spelling in wanted.items()
     ]
+
+
+def _why_no_list(header: str, labels: list[str], known: np.ndarray) -> str:
+    if len(labels) < 2:
+        return "it holds text that never changes"
+    is_sparse = known.sum() < max(2 * len(labels), len(known) / 2)
+    if len(labels) > MOST_CATEGORIES or is_sparse:
+        return "it holds free text or IDs"
+    return "it judges a result" if _JUDGMENT.search(" ".join([header, *labels])) else ""

@@ -40,6 +40,7 @@ def parse(cells: Cells, decimal: str) -> Parsed:
     """Read each different text once."""
     if cells.texts is None:
         return Parsed(cells.numbers, np.zeros(len(cells.numbers), np.int8))
+    decimal = decimal or "."
     codes, texts = cells.distinct
     values, marks = np.full(len(texts), np.nan), np.zeros(len(texts), np.int8)
     units, oddities = defaultdict(list), defaultdict(list)

@@ -38,6 +38,8 @@ class PlantFile:
         concentration below it, and otherwise the limit.
     left_out : dict of str to str
         Each header that was not read, and why.
+    spelling : dict of str to str
+        The ``date_order`` and the ``decimal`` mark, where the sources agree on one.
     """
 
     table: pd.DataFrame
@@ -49,6 +51,7 @@ class PlantFile:
     below: dict[str, np.ndarray] = field(default_factory=dict)
     above: dict[str, np.ndarray] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    spelling: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<PlantFile: {len(self.table):,} rows of {listed(self.table.columns)}>"

@@ -146,8 +146,8 @@ class Table:
     cells: list[Cells]
     #: Each row's number in the source.
     rows: np.ndarray
-    #: The decimal mark of the numbers that are still text.
-    decimal: str = "."
+    #: The decimal mark of the numbers that are still text, or "" if none shows it.
+    decimal: str = ""
     notes: list[str] = field(default_factory=list)
     #: The file or sheet, in words, if there are several.
     source: str = ""

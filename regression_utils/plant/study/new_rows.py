@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
+from regression_utils.plant.files.decimals import UnsettledDecimal
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import listed
 from regression_utils.plant.reading import Source, read_plant
@@ -52,18 +53,15 @@ def followed_by(
 
 
 def _read(plant: PlantFile, source: Source, reading: Mapping[str, Any]) -> PlantFile:
-    if not isinstance(source, pd.DataFrame):
-        return read_plant(source, keep=list(plant.table), **reading)
-    options = {key: reading[key] for key in _SPELLING_OPTIONS if key in reading}
-    rename = {
-        old: new for old, new in (reading.get("rename") or {}).items() if old in source
-    }
-    # A few rows cannot show that a column is a list of categories.
-    frame = source.copy()
-    for name, header in plant.headers.items():
-        if name.startswith(f"{header}=") and header in source:
-            cells = source[header].astype("string").str.strip().str.casefold()
-            category = name.removeprefix(f"{header}=").casefold()
-            frame[name] = cells.eq(category).astype(float)
-            frame = frame.drop(columns=header, errors="ignore")
-    return read_plant(frame, keep=list(plant.table), rename=rename, **options)
+    options = {key: value for key, value in reading.items() if value is not None}
+    if isinstance(source, pd.DataFrame):
+        rename = options.get("rename", {})
+        options = {key: options[key] for key in _SPELLING_OPTIONS if key in options}
+        options["rename"] = {old: new for old, new in rename.items() if old in source}
+    options = {"date_order": plant.spelling.get("date_order"), **options}
+    options["keep"] = list(plant.table)
+    try:
+        return read_plant(source, **options)
+    except UnsettledDecimal:
+        # The study's decimal mark counts only if the new rows show none of their own.
+        return read_plant(source, **plant.spelling | options)
