@@ -1,5 +1,6 @@
 """What was already known of a measured series when each row was predicted."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -118,11 +119,35 @@ class History:
         self._times = np.r_[np.nan, clock.ticks[self.measured]]
         self._count = clock.known(self.measured, np.arange(len(values)), delay)
         self._smoothed: dict[float, np.ndarray] = {}
+        self._means = np.nancumsum(self._results) / np.arange(len(self._results)).clip(
+            1
+        )
+        self._means[0] = np.nan
         self._medians: dict[int, np.ndarray] = {}
         #: The usual time between the first results.
         self.step = step = usual_step(self._times[1 : FIRST_ROWS + 1])
         #: The daily and weekly cycles that the results are frequent enough to show.
         self.cycles = [c for c in (DAY, WEEK) if clock.dated and step <= c / 2]
+
+    def delayed(self, delay: float, like: "History | None" = None) -> "History":
+        """Return the same results with another delay, sharing what can be shared.
+
+        ``like`` is another series that has the same rows and that delay.
+        """
+        other, rows = copy.copy(self), np.arange(len(self._count))
+        other.delay = delay
+        other._count = (
+            like._count if like else self.clock.known(self.measured, rows, delay)
+        )
+        return other
+
+    def result(self, counts: np.ndarray) -> np.ndarray:
+        """Return results by their number, from 1."""
+        return self._results[counts]
+
+    def mean(self, rows: np.ndarray) -> np.ndarray:
+        """Return the mean of all the known results."""
+        return self._means[self._count[rows]]
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """Return the number of results known."""
@@ -153,19 +178,19 @@ class History:
 
     def same_time(self, rows: np.ndarray, cycle: float = DAY) -> np.ndarray:
         """Return the newest known result from the same time of day, or of week."""
-        return self._as_of(self._cycle_start(rows, cycle), rows)
+        return self.result(self._as_of(self._cycle_start(rows, cycle), rows))
 
     def features(self, rows: np.ndarray) -> np.ndarray:
         """Summarize the history in columns, the most generally useful first."""
         columns = [self.last(rows), self.smoothed(rows), self.smoothed(rows, 0.1)]
         columns += [self.last(rows, 1), self.last(rows, 2), self.smoothed(rows, 0.02)]
         for cycle in self.cycles:
-            for earlier in self.cycles_ago(rows, cycle):
+            for earlier in map(self.result, self.cycles_ago(rows, cycle)):
                 columns += [earlier.mean(axis=0), earlier[0]]
         return np.column_stack(columns)
 
     def cycles_ago(self, rows: np.ndarray, cycle: float) -> list[np.ndarray]:
-        """Return the results at one point of the last five cycles, as 5 × rows.
+        """Number the results at one point of the last five cycles, as 5 × rows.
 
         The first array is for the row's own time, the second for its newest result's.
         """
@@ -182,4 +207,4 @@ class History:
     def _as_of(self, moments: np.ndarray, rows: np.ndarray) -> np.ndarray:
         count = self._times[1:].searchsorted(moments, "right")
         count = np.where(count > 0, count, self._count[rows])
-        return self._results[np.minimum(count, self._count[rows])]
+        return np.minimum(count, self._count[rows])

@@ -78,6 +78,19 @@ def test_weekly_samples_leave_only_their_own_days_to_come(made_up_plant):
     assert (standing.known, standing.remaining) == (2, 2)
 
 
+def test_a_weekday_laboratory_is_not_waited_for_at_the_weekend(made_up_plant):
+    table = made_up_plant(400, step="D")[:"2025-01-19"]
+    table.loc[table.index.day_of_week >= 5, ["tn_out", "re_tn"]] = np.nan
+    week, month = (
+        run_study(table, limits={"tn_out": 20}, average=average)
+        .limits["tn_out"]
+        .standing
+        for average in ("week", "month")
+    )
+    assert (week.known, week.remaining, week.probability) == (5, 0, 0)
+    assert (month.known, month.remaining) == (13, 10)
+
+
 @pytest.mark.parametrize("average", [None, "week"])
 def test_a_minimum_and_a_maximum_on_one_column(made_up_plant, average):
     table = made_up_plant(300, step="D")[["do", "mlss"]]

@@ -55,6 +55,8 @@ class Equation:
         Whether it was fitted by censored regression.
     rmse, r2 : float
         Of the target, in a replay that also chose the terms from earlier rows.
+    replayed : Series
+        That replay's predictions of the target, by row number.
     baseline_rmse : float
         That of the best rule that knows neither inputs nor recent results.
     beats_baseline : bool
@@ -74,6 +76,7 @@ class Equation:
     censored: bool
     rmse: float
     r2: float
+    replayed: pd.Series
     baseline_rmse: float
     beats_baseline: bool
     simple_rule: pd.Series
@@ -131,7 +134,9 @@ class _Learner:
                 fit = self.fit(count)
                 terms = [self.terms[column] for column in fit.columns]
                 X = self.inputs.values(terms, rows[start:stop])
-                predicted[start:stop] = fit.predict(X)
+                # What lies beyond a reporting limit is scored as its stand-in is.
+                seen = self.y[:count] if fit.censored else np.array([-np.inf, np.inf])
+                predicted[start:stop] = fit.predict(X).clip(seen.min(), seen.max())
         return target.from_quantity(predicted.clip(self.floor, self.ceiling), rows)
 
     def fit(self, count: int) -> _Fit:
@@ -234,23 +239,10 @@ def find_equation(
     )
     if target.influent is not None and not limits:
         learners.append(_Learner(target.unsplit, inputs, names, None))
-
-    def misses(predicted: np.ndarray) -> np.ndarray:
-        """A censored result is missed only from the wrong side of its limit."""
-        if not limits:
-            return observed - predicted
-        below, above = (each[rows] for each in limits)
-        nearest = np.fmax(np.fmin(target.to_quantity(predicted, rows), below), above)
-        is_known = np.isnan(below) & np.isnan(above)
-        return (
-            np.where(is_known, observed, target.from_quantity(nearest, rows))
-            - predicted
-        )
-
-    simple = pd.DataFrame({name: misses(p.to_numpy()) for name, p in rivals.items()})
+    simple = rivals.rsub(observed, axis=0)
     baseline = first_least((simple**2).mean())
     rival = simple[baseline].to_numpy()
-    replayed = [misses(learner.replay(rows)) for learner in learners]
+    replayed = [observed - learner.replay(rows) for learner in learners]
     best = int(np.argmax([Pair(errors, rival).capped().share for errors in replayed]))
     learner, errors = learners[best], replayed[best]
 
@@ -285,6 +277,7 @@ def find_equation(
         censored=fit.censored,
         rmse=scores["rmse"],
         r2=scores["r2"],
+        replayed=pd.Series(observed - errors, rows),
         baseline_rmse=score(observed, observed - rival)["rmse"],
         beats_baseline=bool(terms) and is_clear and capped.share >= LEAST_SHARE,
         simple_rule=_simple_rule(rule_target, baseline),

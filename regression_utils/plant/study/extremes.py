@@ -58,7 +58,8 @@ class Range:
             skew = np.nan_to_num(above / below, nan=1.0)
             floor = self.low - self._width * np.clip(1 / skew, 1, _MOST_SKEW)
             fraction = self.low * np.minimum(self.low / self.high, 0.5) ** 2
-        is_positive = (self.low > 0) & np.isfinite(floor)
+        # A zero is a pump that is off, and no slip of the decimal point.
+        is_positive = (self.low > 0) & np.isfinite(floor) & (values != 0)
         floor = np.where(is_positive, np.maximum(floor, fraction), floor)
         ceiling = self.high + self._width * np.clip(skew, 1, _MOST_SKEW)
         return (values > ceiling).astype(np.int8) - (values < floor)

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from regression_utils.plant.study.series import Series
 from regression_utils.plant.study.terms import Inputs, Term, clock_terms
-from regression_utils.validation.history import DAY, History
+from regression_utils.validation.history import DAY
 
 #: With many inputs, each gets fewer forms. Hourly rows have more delays to try.
 _DAILY_COLUMNS, _HOURLY_COLUMNS = 160, 260
 _SINCE_RESULT = ("change", "surprise", "log surprise")
-_WEEKEND = Term("weekend")
 
 
 @dataclass(frozen=True)
@@ -49,10 +47,7 @@ class Features:
 
     def __init__(self, series: Series, inputs: Inputs, situation: Situation) -> None:
         self.series, self.inputs, self.situation = series, inputs, situation
-        self.pasts = [
-            History(scale.values, series.clock, situation.delay)
-            for scale in series.scales
-        ]
+        self.pasts = series.pasts(situation.delay)
         forms = [
             form
             for form in inputs.forms()
@@ -63,76 +58,65 @@ class Features:
         self.terms = [Term(*form, name) for name in situation.inputs for form in forms]
         self.ranks = np.tile(np.arange(len(forms)), len(situation.inputs))
         self._clock_terms = clock_terms(series.clock)
-        width = self._history(self.pasts[0], series.rows[:1]).shape[1]
-        start = width * len(self.pasts)
+        if self._clock_terms and situation.with_results:
+            # Or an input's change would stand in for the weekend's.
+            self._clock_terms += [Term("change"), Term("surprise")]
+        self._first_clock = start = len(self._histories(series.rows[:1]))
         self.history = np.split(np.arange(start), len(self.pasts))
-        self._weekend = self._weekend_at_results()
-        self.first_input = start + len(self._clock_terms) + len(self._weekend)
+        self.first_input = start + len(self._clock_terms)
         self.width = self.first_input + len(self.terms)
         self.clock = np.arange(start, self.first_input)
         self.input_columns = np.arange(self.first_input, self.width)
-        self._at_results: dict[tuple[str, str], np.ndarray] = {}
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """Return the columns for some rows, with NaN for what a row lacks."""
-        columns = np.empty((self.width, len(rows)))
-        for positions, past in zip(self.history, self.pasts, strict=True):
-            columns[positions] = self._history(past, rows).T
-        situation, known = self.situation, self.pasts[0].count(rows)
-        clock = self.inputs.values(
-            self._clock_terms + [_WEEKEND] * len(self._weekend), rows
-        )
-        for column, earlier in enumerate(self._weekend, len(self._clock_terms)):
-            clock[:, column] -= earlier[known]
-        columns[self.clock] = clock.T
-        is_unknown = np.array([t.input in situation.unknown for t in self.terms], bool)
+        columns, situation = np.empty((self.width, len(rows))), self.situation
+        columns[: self._first_clock] = self._histories(rows)
+        terms = [*self._clock_terms, *self.terms]
+        is_unknown = np.array([term.input in situation.unknown for term in terms], bool)
         earlier = self.inputs.row_before(rows, situation.lead)
         for chosen, at in ((~is_unknown, rows), (is_unknown, earlier)):
-            terms = list(compress(self.terms, chosen))
-            columns[self.input_columns[chosen]] = self.inputs.values(terms, at).T
-        for position, term in zip(self.input_columns, self.terms, strict=True):
+            values = self.inputs.values(list(compress(terms, chosen)), at)
+            columns[self._first_clock :][chosen] = values.T
+        known = self.pasts[0].count(rows)
+        for column, term in zip(columns[self._first_clock :], terms, strict=True):
             if term.kind in _SINCE_RESULT:
-                columns[position] -= self._reference(term)[known]
+                column -= self._at_results(term, known)
         return columns.T
 
     def anchors(self, X: np.ndarray) -> np.ndarray:
         """Return rows × scales of the value from which the models depart."""
         return np.column_stack([X[:, each[:1]].sum(axis=1) for each in self.history])
 
-    def _history(self, past: History, rows: np.ndarray) -> np.ndarray:
+    def _histories(self, rows: np.ndarray) -> np.ndarray:
         if not self.situation.with_results:
-            return np.empty((len(rows), 0))
-        columns = [past.smoothed(rows, weight) for weight in (0.5, 1, 0.1, 0.02)]
-        columns += [past.last(rows, 1), past.last(rows, 2)]
-        columns.append(past.median(rows, 24 if DAY in past.cycles else 7))
-        for cycle in past.cycles:
-            for earlier in past.cycles_ago(rows, cycle):
+            return np.empty((0, len(rows)))
+        cycles = self.pasts[0].cycles
+        places = [(c, at) for c in cycles for at in self.pasts[0].cycles_ago(rows, c)]
+        histories = []
+        for past in self.pasts:
+            columns = [past.smoothed(rows), past.last(rows)]
+            columns += [past.smoothed(rows, weight) for weight in (0.1, 0.02)]
+            columns += [past.last(rows, 1), past.last(rows, 2)]
+            columns.append(past.median(rows, 24 if DAY in cycles else 7))
+            for cycle, numbers in places:
+                earlier = past.result(numbers)
                 # A median, or an upset would come back as a ghost a week later.
                 columns.append(np.sort(earlier, axis=0)[2])
                 columns += [earlier[0]] * (cycle == DAY)
-        history = np.column_stack(columns)
-        history[:, 1:] -= history[:, :1]
-        # With these, a peak and a dip may fade at different rates.
-        return np.hstack([history, np.abs(history[:, [1]] - history[:, 2:4])])
+            history = np.array(columns)
+            history[1:] -= history[0]
+            # With these, a peak and a dip may fade at different rates.
+            histories += [history, np.abs(history[1] - history[2:4])]
+        return np.vstack(histories)
 
-    def _weekend_at_results(self) -> list[np.ndarray]:
-        """Give the weekend a change and a surprise, or an input's would stand in."""
-        if not (self._clock_terms and self.situation.with_results):
-            return []
-        values = self.inputs.values([_WEEKEND], self.series.rows)[:, 0]
-        return [_by_results_known(values, kind) for kind in ("change", "surprise")]
-
-    def _reference(self, term: Term) -> np.ndarray:
-        """Return the input at the last result, or smoothed, by the results known."""
-        if (key := (term.kind, term.input)) not in self._at_results:
-            source, rows = self.inputs[term.input], self.series.rows
-            is_log = term.kind == "log surprise"
-            values = source.log(rows) if is_log else source.values[rows]
-            self._at_results[key] = _by_results_known(values, term.kind)
-        return self._at_results[key]
-
-
-def _by_results_known(values: np.ndarray, kind: str) -> np.ndarray:
-    if kind != "change":
-        values = pd.Series(values).ewm(alpha=0.5, adjust=False).mean().to_numpy()
-    return np.r_[np.nan, values]
+    def _at_results(self, term: Term, known: np.ndarray) -> np.ndarray:
+        """Return a term's input at the last known result, or smoothed over those."""
+        rows = self.series.rows
+        if term.kind == "change":
+            values = self.inputs.held(term, rows[known - 1])
+        else:
+            values = self.inputs.smoothed(term, rows, self.series.fingerprint)[
+                known - 1
+            ]
+        return np.where(known > 0, values, np.nan)

@@ -162,7 +162,8 @@ def _holds(outcome: Sample, power: int, expression: Expression) -> bool:
     factor = np.median(ratios)
 
     def changed(at: int, new: np.ndarray) -> np.ndarray:
-        return factor * expression.of(*values[:at], new, *values[at + 1 :]) ** power
+        members = [*values[:at], new, *values[at + 1 :]]
+        return factor * expression.of(*members) ** power
 
     expected = factor * plain
     rows = np.isfinite(expected) & np.isfinite(outcome.values)

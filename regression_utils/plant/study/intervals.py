@@ -212,7 +212,8 @@ class Intervals:
 def _spreads(sizes: np.ndarray, overlap: float) -> np.ndarray:
     """Return the size to expect of the next error, by the number that are known.
 
-    It is midway between that of the last few errors and that of the newer half.
+    It is midway between that of the last few errors and that of the newer half,
+    unless the very last have been far larger.
     """
     counted = np.isfinite(sizes)
     sizes = sizes[counted]
@@ -220,7 +221,9 @@ def _spreads(sizes: np.ndarray, overlap: float) -> np.ndarray:
     ends, sums = np.arange(1, len(sizes) + 1), np.r_[0, sizes.cumsum()]
     starts = np.maximum(ends // 2, ends - _MOST_ERRORS)
     slow = (sums[ends] - sums[starts]) / (ends - starts)
-    return np.r_[np.nan, (quick + slow) / 2][np.r_[0, counted.cumsum()]]
+    burst = pd.Series(sizes).ewm(alpha=1 / (3 * overlap)).mean().to_numpy()
+    expected = np.maximum((quick + slow) / 2, burst / 1.7)
+    return np.r_[np.nan, expected][np.r_[0, counted.cumsum()]]
 
 
 def is_covered(rows: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regression_utils.validation.history import Clock
+from regression_utils.validation.history import WEEK, Clock
 
 #: Weeks run from Sunday to Saturday, as in most permits.
 CALENDAR = {"month": "M", "week": "W-SAT"}
@@ -46,17 +46,28 @@ class Periods:
 
 
 def samples_due(
-    times: np.ndarray, taken: np.ndarray, after: np.ndarray, until: np.ndarray
+    clock: Clock,
+    times: np.ndarray,
+    taken: np.ndarray,
+    after: np.ndarray,
+    until: np.ndarray,
 ) -> np.ndarray:
     """Count the samples expected after one time and up to another.
 
-    They go on from the ``taken``-th of ``times``, at the pace of those before it.
+    It is the median count in the same stretch of five earlier weeks, before the
+    ``taken``-th of ``times``, so a laboratory that rests at weekends is not waited for.
     """
+    newest = times[np.maximum(taken - 1, 0)]
     steps = pd.Series(np.diff(times, prepend=np.nan))
-    usual = steps.where(steps > 0).rolling(30, 1).median()
-    # A weekend belongs to the pace; a shutdown does not.
-    pace = steps.where(steps <= 3.5 * usual).rolling(30, 1).mean().ffill()
-    newest = np.maximum(taken - 1, 0)
-    step = pace.where(pace > 0).fillna(np.inf).to_numpy()[newest]
-    first, last = (np.floor((t - times[newest]) / step + 1e-10) for t in (after, until))
-    return np.maximum(last - first, 0).astype(int)
+    usual = steps.where(steps > 0).rolling(30, 1).median().fillna(clock.first_step)
+    step = usual.to_numpy()[np.maximum(taken - 1, 0)]
+    weeks = np.maximum(np.round(step / WEEK), 1) * WEEK
+    has_weeks = clock.dated & (newest - times[0] >= until - after + 4 * weeks)
+    cycle = np.where(has_weeks, weeks, step)
+    first = np.ceil((until - newest - clock.first_step / 2) / cycle).clip(1)
+    counts = [
+        times.searchsorted(until - shift, "right")
+        - times.searchsorted(after - shift, "right")
+        for shift in ((first + back) * cycle for back in range(5))
+    ]
+    return np.sort(counts, axis=0)[2].clip(0)

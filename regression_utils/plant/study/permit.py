@@ -187,7 +187,8 @@ class Permit:
         if periods is None:
             return judged
         times, taken = ticks[sampled], np.full(len(sampled), len(sampled))
-        due = samples_due(times, taken, times[taken - 1], periods.ends[sampled])
+        after = times[taken - 1] + self._clock.first_step / 2
+        due = samples_due(self._clock, times, taken, after, periods.ends[sampled])
         step = self._found.estimates.target.history.step
         has_begun = periods.is_calendar | (periods.starts[sampled] + step >= times[0])
         return judged[(due == 0) & has_begun]

@@ -42,7 +42,6 @@ class Predictor:
     ) -> None:
         self.target, self.inputs, self.origin = target, inputs, origin
         self.usual = Situation(tuple(names), target.delay)
-        self.never = replace(self.usual, with_results=False)
         ladder = _LADDER * inputs.unit
         self._ladder = ladder[ladder > target.clock.first_step / 2]
         self._replays: dict[Situation, Replay] = {}
@@ -53,12 +52,12 @@ class Predictor:
         """The results that are learned from."""
         return Series(self.target)
 
-    def replay(self, situation: Situation) -> Replay:
-        """Return the replay of a situation, which is made once."""
-        if situation not in self._replays:
-            pace = CLOSE if situation == self.usual else QUICK
-            self._replays[situation] = Replay(self.series, self.inputs, situation, pace)
-        return self._replays[situation]
+    def replay(self, situation: Situation, keep: bool = True) -> Replay:
+        """Return the replay of a situation. One that is kept is made only once."""
+        pace = CLOSE if situation == self.usual else QUICK
+        found = self._replays.get(situation)
+        found = found or Replay(self.series, self.inputs, situation, pace)
+        return self._replays.setdefault(situation, found) if keep else found
 
     def aged(self, age: float) -> Situation:
         """Return the situation in which the last result is at least so old."""

@@ -34,9 +34,12 @@ def prospects(
     )
     sums, awaited = np.r_[0, values[sampled].cumsum()], np.maximum(arrived, first)
     known, in_hand = awaited - first, sums[awaited] - sums[first]
-    overdue = samples_due(times, taken, np.maximum(starts, times[-1]), now)
-    pending = np.where(is_new, np.maximum(overdue, 1), taken - awaited)
-    remaining = pending + samples_due(times, taken, now, periods.ends[rows])
+    # A sample near a row's time is that row's.
+    clock, slack = record.clock, record.clock.first_step / 2
+    ends, unseen = periods.ends[rows], np.maximum(starts, times[-1] + slack)
+    overdue = samples_due(clock, times, taken, unseen, now + slack)
+    pending = np.where(is_new, overdue, taken - awaited)
+    remaining = pending + samples_due(clock, times, taken, now + slack, ends)
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = in_hand / known
         required = (limit.limit * (known + remaining) - in_hand) / remaining

@@ -119,8 +119,13 @@ class Replay:
         for number, scale in enumerate(series.scales):
             own, past = fits.scale == number, self.features.pasts[number]
             values[:, own] = scale.undo(values[:, own], rows, variances[:, own])
-            if scale.has_rules and self.situation.with_results:
-                simple = [past.smoothed(rows, weight) for weight in (1, 0.5, 0.1)]
+            if scale.has_rules:
+                simple = [past.mean(rows)]
+                if self.situation.with_results:
+                    simple += [
+                        past.last(rows),
+                        *(past.smoothed(rows, w) for w in (0.5, 0.1)),
+                    ]
                 rules.append(scale.undo(np.column_stack(simple), rows, np.zeros(1)))
         low, high = series.reach(self._past.count(rows))
         np.clip(values, low[:, None], high[:, None], out=values)

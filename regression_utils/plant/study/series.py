@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regression_utils.plant.study.extremes import tame
-from regression_utils.validation.history import FIRST_ROWS
+from regression_utils.validation.history import FIRST_ROWS, History
 from regression_utils.validation.target import Target
 
 
@@ -19,7 +19,7 @@ class Scale:
     undo: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     #: The rise in the quantity for one unit on this scale, given the quantity.
     slope: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    #: Whether the last and the smoothed result on this scale join the blend.
+    #: Whether simple rules, such as the last result, on this scale join the blend.
     has_rules: bool = True
 
 
@@ -39,14 +39,22 @@ class Series:
     def __init__(self, target: Target) -> None:
         self.target, self.clock, self.values = target, target.clock, target.quantity
         self.rows = np.flatnonzero(np.isfinite(self.values))
+        #: The same for series with the same rows, which share work on the inputs.
+        self.fingerprint = hash(self.rows.tobytes())
         tamed, self.lone = tame(self.values)
         self.offset = log_offset(tamed[self.rows])
         self.scales = [_plain(tamed), self._logarithm(tamed)]
         if target.influent is not None and target.quantity_name != target.name:
             self.scales.append(self._share(target.influent))
+        self._pasts = [History(scale.values, self.clock) for scale in self.scales]
         results = tamed[self.rows]
         self._least = np.r_[0, np.minimum.accumulate(results)]
         self._most = np.r_[0, np.maximum.accumulate(results)]
+
+    def pasts(self, delay: float) -> list[History]:
+        """Return each scale's history, with results that take so long to arrive."""
+        first = self._pasts[0].delayed(delay)
+        return [first, *(past.delayed(delay, first) for past in self._pasts[1:])]
 
     def floor(self, known: np.ndarray) -> np.ndarray:
         """Return 0 where none of the first ``known`` results is negative, else −∞."""

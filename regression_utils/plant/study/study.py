@@ -164,7 +164,7 @@ class Study:
     def alerts(self) -> list[str]:
         """Say where the newest errors have left their usual range, and since when."""
         return [
-            f"The errors in {found.column.meaning} have left their usual range since "
+            f"{found.column.meaning}: the errors have left their usual range since "
             f"{self._when(drift.since)}: over the last {drift.results:,} results they "
             f"were {drift.ratio:.1f} times their usual size. Check the instruments and "
             "the process."

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from regression_utils.plant.study.verdict import Verdict
 
 KINDS = ["test", "new", "gap", "forecast"]
-_MOST_SIDE_ROWS = 20_000
+_MOST_SIDE_ROWS = 10_000
 
 
 class TargetStudy:
@@ -223,17 +223,27 @@ class TargetStudy:
         Ages are in seconds or rows, and infinity stands for no recent result.
         """
         self._progress(f"{self.name}: older results")
-        return ages.by_age(self.estimates.predictor, self._side_rows)
+        rows, scores = self._side_rows, self.verdict.scores
+        rules = self._baselines.loc[rows, scores.index[~scores.needs_results]]
+        most = min(_rms(self._target.observed[rows] - rules[name]) for name in rules)
+        return ages.by_age(self.estimates.predictor, rows, most)
 
     @cached_property
     def leads(self) -> pd.DataFrame:
         """By lead, in seconds or rows: ``rmse``, ``baseline_rmse`` and ``coverage``."""
-        return ages.by_lead(self.estimates, self._forecast_rows, self._side_rows)
+        ahead = self.estimates.predictors(self.forecast_rows)
+        return ages.by_lead(ahead, self._side_rows, as_target=True)
+
+    @cached_property
+    def quantity_leads(self) -> pd.DataFrame:
+        """The same for `quantity`."""
+        ahead = [(self.estimates.predictor, self.forecast_rows)]
+        return ages.by_lead(ahead, self._side_rows, as_target=False)
 
     @property
     def given_ahead(self) -> list[str]:
         """The inputs that the file gives for the time of the forecast."""
-        rows = self._forecast_rows
+        rows = self.forecast_rows
         return [n for n in self.inputs if self.record.inputs[n].given[rows].any()]
 
     @cached_property
@@ -267,7 +277,7 @@ class TargetStudy:
 
     @cached_property
     def shuffled(self) -> pd.DataFrame:
-        """The ``shuffled`` and ``forward`` R² of two models on the handbook's inputs."""
+        """The ``shuffled`` and ``forward`` R² of two models of the same row."""
         from regression_utils.plant.study.evidence import shuffled_scores
 
         if not (steps := self.handbook):
@@ -284,7 +294,10 @@ class TargetStudy:
         predictor, rows, scores = self.estimates.predictor, self._side_rows, {}
         table = self.record.table.iloc[sampled(self._target.measured, _MOST_SIDE_ROWS)]
         for label, names in self._plan.input_sets(self.name).items():
-            replay = predictor.replay(replace(predictor.never, inputs=tuple(names)))
+            situation = replace(
+                predictor.usual, inputs=tuple(names), with_results=False
+            )
+            replay = predictor.replay(situation, keep=False)
             predicted = predictor.target.from_quantity(
                 replay.predict(rows).predicted, rows
             )
@@ -305,7 +318,8 @@ class TargetStudy:
         return sampled(self._tested, _MOST_SIDE_ROWS)
 
     @property
-    def _forecast_rows(self) -> np.ndarray:
+    def forecast_rows(self) -> np.ndarray:
+        """The rows within the time ahead, whether the file has them or not."""
         rows, origin = self.new_rows, self.record.origin(self.name)
         leads = self.record.clock.ticks[rows] - origin
         return rows[

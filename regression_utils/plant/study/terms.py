@@ -14,6 +14,7 @@ _DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 
 #: "change" and "surprise" compare an input with its value at the last result, and
 #: with its smoothed value at recent ones. "above" is its excess over its median.
+#: With no input, the first two are those of the weekend.
 InputKind = Literal[
     "now", "lag", "mean", "change", "surprise", "log", "log surprise", "above"
 ]
@@ -69,18 +70,12 @@ def clock_terms(clock: Clock) -> list[Term]:
     return [*waves, Term("weekend"), *(Term("weekday", day) for day in range(7))]
 
 
-def clock_values(terms: list[Term], clock: Clock, rows: np.ndarray) -> np.ndarray:
-    """Return one column for each term of the clock."""
-    seconds = clock.ticks[rows] + clock.origin
-    weekday = (seconds + 3 * DAY) % WEEK // DAY  # 1970 began on a Thursday.
-    columns = np.empty((len(terms), len(rows)))
-    for column, term in zip(columns, terms, strict=True):
-        if term.kind in ("sin", "cos"):
-            angle = 2 * np.pi * (seconds % term.span) / term.span
-            column[:] = getattr(np, term.kind)(angle).round(9)
-        else:
-            column[:] = weekday >= 5 if term.kind == "weekend" else weekday == term.span
-    return columns.T
+def _clock_value(term: Term, seconds: np.ndarray) -> np.ndarray:
+    if term.kind in ("sin", "cos"):
+        angle = 2 * np.pi * (seconds % term.span) / term.span
+        return getattr(np, term.kind)(angle).round(9)
+    weekday = (seconds.astype(np.int64) // DAY + 3) % 7  # 1970 began on a Thursday.
+    return (weekday == term.span if term.kind == "weekday" else weekday >= 5) * 1.0
 
 
 class Input:
@@ -113,8 +108,10 @@ class Input:
         self.far &= ~self.blank | self.given
         kept = pd.Series(np.where(wild, np.nan, readings)).ffill().to_numpy()
         self.values = np.r_[np.nan, kept][newest]
-        self._newest, self._median = newest, np.r_[np.nan, usual.median]
-        self._knee = np.r_[np.nan, (usual.high - usual.low) / 20]
+        median, knee = usual.median, (usual.high - usual.low) / 20
+        self._median = np.r_[np.nan, median].astype(np.float32)[newest]
+        knee = np.where(median > 4 * knee, 0, knee)
+        self._knee = np.r_[np.nan, knee].astype(np.float32)[newest]
         self._first = int(np.isfinite(self.values).argmax())
         # Sums about the first value stay exactly zero while an input is constant.
         self._origin = self.values[self._first]
@@ -128,13 +125,13 @@ class Input:
 
     def above(self, rows: np.ndarray) -> np.ndarray:
         """Return the excess over the median so far, which lets a slope bend."""
-        return np.maximum(self.values[rows] - self._median[self._newest[rows]], 0)
+        return np.maximum(self.values[rows] - self._median[rows], 0)
 
     def log(self, rows: np.ndarray) -> np.ndarray:
         """Return something like a logarithm, which also takes zero and less."""
-        knee = self._knee[self._newest[rows]]
-        knee = np.where(self._median[self._newest[rows]] > 4 * knee, 0, knee)
-        knee = np.maximum(knee, abs(self._origin) / 20) + 1e-300
+        knee = np.maximum(
+            self._knee[rows], abs(self._origin) / 20 + 1e-300, dtype=float
+        )
         return np.log(np.maximum(self.values[rows], 0) + knee)
 
 
@@ -146,6 +143,7 @@ class Inputs:
         #: Lags count hours, or rows where those are further apart.
         self.unit = max(clock.first_step, HOUR) if clock.dated else 1.0
         self.is_hourly = clock.dated and self.unit < DAY / 2
+        self._smoothed: dict[tuple[Term, int], np.ndarray] = {}
         self._read: dict[str, Input] = {}
 
     def __getitem__(self, name: str) -> Input:
@@ -181,17 +179,27 @@ class Inputs:
         spans = {term.span for term in terms if term.input}
         before = {span: self.row_before(rows, span) for span in spans}
         for column, term in zip(columns, terms, strict=True):
-            if not term.input:
-                column[:] = clock_values([term], self.clock, rows)[:, 0]
-                continue
-            source, earlier = self[term.input], before[term.span]
+            earlier = before.get(term.span, rows) if term.input else rows
             if term.kind == "mean":
-                column[:] = source.mean(np.minimum(earlier + 1, rows), rows)
-            elif term.kind in ("log", "log surprise"):
-                column[:] = source.log(rows)
-            elif term.kind == "above":
-                column[:] = source.above(rows)
+                column[:] = self[term.input].mean(np.minimum(earlier + 1, rows), rows)
             else:
-                column[:] = source.values[earlier]
-            column[source.blank[rows]] = np.nan
+                column[:] = self.held(term, earlier)
+            if term.input:
+                column[self[term.input].blank[rows]] = np.nan
         return columns.T
+
+    def held(self, term: Term, rows: np.ndarray) -> np.ndarray:
+        """Return what a term is made of at some rows, however old its reading."""
+        if not term.input:
+            return _clock_value(term, self.clock.ticks[rows] + self.clock.origin)
+        source = self[term.input]
+        if term.kind in ("log", "log surprise"):
+            return source.log(rows)
+        return source.above(rows) if term.kind == "above" else source.values[rows]
+
+    def smoothed(self, term: Term, rows: np.ndarray, key: int) -> np.ndarray:
+        """Return the same, smoothed along the rows, which ``key`` stands for."""
+        if (term, key) not in self._smoothed:
+            means = pd.Series(self.held(term, rows)).ewm(alpha=0.5, adjust=False).mean()
+            self._smoothed[term, key] = means.to_numpy()
+        return self._smoothed[term, key]
