@@ -1,13 +1,15 @@
 """The ``study`` and ``predict`` commands. Nothing heavy is imported until they run."""
 
 import argparse
+import gc
 import io
 import math
 import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from regression_utils.plant.study.study import Study
 
 _SINGLE_READING = ["date_order", "year", "decimal", "encoding", "time", "header"]
-_MOST_FLAGS = 5
 
 
 def add_commands(commands: Any) -> None:
@@ -141,8 +142,10 @@ def _study(args: argparse.Namespace) -> None:
     def progress(step: str) -> None:
         _print(f"{time.monotonic() - start:4.0f} s  {step}", sys.stdout)
 
-    from regression_utils.datasets import SIMULATED_PLANT
-    from regression_utils.plant.report import study_and_report, summary_lines
+    with _importing():
+        from regression_utils.datasets import SIMULATED_PLANT
+        from regression_utils.plant.report.summary import summary_lines
+        from regression_utils.plant.report.writing import study_and_report
 
     files = args.files or [SIMULATED_PLANT]
     study = study_and_report(
@@ -157,29 +160,34 @@ def _study(args: argparse.Namespace) -> None:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    study = _run(args, args.files, _options(args))
+    options = _options(args)
+    with _importing():
+        from regression_utils.plant.predictions_file import (
+            encoding_for,
+            write_predictions,
+        )
+        from regression_utils.plant.report.remarks import remarks
 
-    from regression_utils.plant.predictions_file import encoding_for, write_predictions
-
+    study = _run(args, args.files, options)
     rows = study.predict()
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         names = [*rows, *rows["target"].unique(), *rows["flag"].unique()]
         sys.stdout.reconfigure(encoding=encoding_for(names))
     write_predictions(rows, sys.stdout)
     sys.stdout.flush()
-    remarks = [*study.notes, *study.alerts()]
-    flagged = rows[rows["flag"] != ""]
-    for row in flagged.tail(_MOST_FLAGS).itertuples():
-        remarks.append(f"{row.target} at {row.time}: {row.flag}.")
-    if len(flagged) > _MOST_FLAGS:
-        remarks.append(f"In all, {len(flagged):,} rows have a flag.")
-    if rows.empty:
-        remarks.append(
-            "No row follows the last result. Add rows with their inputs and an empty "
-            "result, or forecast with --ahead."
-        )
-    for remark in remarks:
+    for remark in remarks(study, rows):
         _print(remark, sys.stderr)
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Spare the garbage collector the libraries' objects, which live to the end."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _run(

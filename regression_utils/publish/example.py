@@ -12,7 +12,7 @@ EXAMPLE_NAME = "example-report"
 _CODE = """\
 import pathlib, tempfile
 from IPython.display import HTML, display
-from regression_utils.plant.report import write_example
+from regression_utils.plant.report.writing import write_example
 with tempfile.TemporaryDirectory() as scratch:
     folder = pathlib.Path(scratch, "report")
     write_example(folder)

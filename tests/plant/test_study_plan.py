@@ -159,6 +159,13 @@ def test_with_no_known_target_the_columns_are_listed():
     assert raised.value.example == "X"
 
 
+@pytest.mark.parametrize("header", ["Turbidity", "二沉池出口浊度"])
+def test_the_example_of_a_target_sounds_like_a_result(header):
+    with pytest.raises(NoTargetError) as raised:
+        plan_of(days().rename(columns={"B": header}), None)
+    assert raised.value.example == header
+
+
 def test_a_removal_serves_its_effluents_limit_only_if_it_has_every_result():
     table = days().set_axis(["tn_in", "flow", "mlss", "tn_out"], axis=1)
     assert plan_of(table, None, limited=["tn_out"]).served_by == {"tn_out": "re_tn"}

@@ -20,8 +20,8 @@ def true_effluent(dose, fahrenheit, hour):
 
 
 @pytest.fixture(scope="module")
-def sheets(tmp_path_factory, absent):
-    """Each sheet's rows by their labels, after typing in one situation."""
+def folder(tmp_path_factory, absent):
+    """The workbook, and copies that LibreOffice recalculated, one after typing."""
     if not (office := shutil.which("soffice")):
         absent("libreoffice", "LibreOffice is not on the PATH")
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("workbook")
@@ -31,9 +31,10 @@ def sheets(tmp_path_factory, absent):
     truth = true_effluent(table[DOSE], table[TEMPERATURE], times.hour)
     table["Effluent TP (µg/L)"] = truth + rng.normal(0, 10, 900)
     table["Effluent TN"] = 9 + 3 * (times.hour == 7) + rng.normal(0, 0.1, 900)
-    write_workbook(run_study(table, targets=["re_tp", "tn_out"]), folder / "typed.xlsx")
+    write_workbook(run_study(table, targets=["re_tp", "tn_out"]), folder / "own.xlsx")
 
-    book = openpyxl.load_workbook(folder / "typed.xlsx")
+    book = openpyxl.load_workbook(folder / "own.xlsx")
+    book.save(folder / "untouched.xlsx")  # This drops the stored values.
     typed = {DOSE: 5, TEMPERATURE: 95, INFLUENT: 0.005}
     typed["Date and time"] = pd.Timestamp("2025-03-02 07:00")
     for label, value in (row[:2] for sheet in book for row in sheet.iter_rows()):
@@ -42,9 +43,28 @@ def sheets(tmp_path_factory, absent):
     book.save(folder / "typed.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
-    subprocess.run([office, profile, *convert, folder / "typed.xlsx"], check=True)
-    done = openpyxl.load_workbook(folder / "done" / "typed.xlsx", data_only=True)
-    return [{row[0]: row[1:] for row in sheet.values} for sheet in done]
+    copies = [folder / "typed.xlsx", folder / "untouched.xlsx"]
+    subprocess.run([office, profile, *convert, *copies], check=True)
+    return folder
+
+
+def read(path):
+    """Return each sheet's rows by their labels."""
+    book = openpyxl.load_workbook(path, data_only=True)
+    return [{row[0]: row[1:] for row in sheet.values} for sheet in book]
+
+
+@pytest.fixture
+def sheets(folder):
+    return read(folder / "done" / "typed.xlsx")
+
+
+def test_a_viewer_that_does_not_calculate_shows_what_the_formulas_give(folder):
+    stored, fresh = read(folder / "own.xlsx"), read(folder / "done" / "untouched.xlsx")
+    assert stored[0]["Predicted: TP removal (%)"][0] == pytest.approx(90, abs=3)
+    for own, calculated in zip(stored, fresh, strict=True):
+        for label in own.keys() - {"Date and time"}:
+            assert own[label] == pytest.approx(calculated[label], abs=1e-6)
 
 
 def test_the_formulas_give_the_truth_in_the_files_own_units(sheets):

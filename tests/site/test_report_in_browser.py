@@ -56,6 +56,20 @@ def test_the_first_screen_holds_the_answer(tab, width, part):
         assert words in text
 
 
+def test_the_chart_is_on_a_phones_first_screen_with_three_targets(browser, tmp_path):
+    names = [
+        f"{end} {each}" for end in ("Inf", "Eff") for each in ("TN", "TP", "NH4-N")
+    ]
+    draws = np.random.default_rng(0).gamma(50, size=(120, 6)) / np.repeat([1, 5], 3)
+    table = pd.DataFrame(draws, pd.date_range("2024", periods=120, name="time"), names)
+    run_study(table, limits={"tn_out": 13}).report(tmp_path)
+    tab = browser.new_page(viewport={"width": 375, "height": 667})
+    tab.set_content((tmp_path / "report.html").read_text("utf-8"))
+    box = tab.locator("img").first.bounding_box()
+    tab.close()
+    assert box["y"] + box["height"] <= 667
+
+
 def test_the_first_printed_page_holds_the_answer_and_its_chart(tab, tmp_path, absent):
     if not shutil.which("pdftotext"):
         absent("pdf", "pdftotext is not on the PATH")

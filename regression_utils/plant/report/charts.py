@@ -56,7 +56,7 @@ class Chart:
             self._figure = Figure(figsize=(_WIDTH, height))
             self.axes = self._figure.add_subplot()
         self.axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        self.axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        self.axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         for axis in (self.axes.xaxis, self.axes.yaxis):
             axis.set_major_formatter(StrMethodFormatter("{x:z,.8g}"))
 

@@ -45,7 +45,7 @@ class StatedEquation:
     """A target's equation, converted to the file's units.
 
     ``terms`` has the columns of ``Equation.table``, and each term's ``label``,
-    ``kind``, ``span`` and ``input``.
+    ``kind`` and ``input``.
     """
 
     result: FileUnit
@@ -71,7 +71,7 @@ class StatedEquation:
                 dict(slopes)
                 | dict(unit.stated(row[["low", "high", "mean"]]))
                 | {"label": unit.label + term.name.removeprefix(term.input)}
-                | {"kind": term.kind, "span": term.span, "input": term.input}
+                | {"kind": term.kind, "input": term.input}
             )
         floor, ceiling = (
             None if bound is None else result.stated(bound)

@@ -7,14 +7,16 @@ import numpy as np
 from regression_utils.plant.report import words
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph, table
+from regression_utils.plant.report.shown import Shown, spread
+from regression_utils.plant.report.standing import stated_limit
 from regression_utils.plant.report.words import Words, number, percent
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
-from regression_utils.plots.style import BLACK, BLUE, RED
+from regression_utils.plots.style import BLACK, BLUE, PURPLE, RED
 
 _RECENT_RESULTS = 90
 _MOST_NEW_ROWS = 200
-_MOST_LEADS = 8
+_MOST_LEADS = 14
 
 
 def section(study: Study) -> Iterator[str]:
@@ -23,20 +25,9 @@ def section(study: Study) -> Iterator[str]:
     for found in study.targets.values():
         if found.leads.empty:
             continue
-        leads, rows = found.leads, found.predictions
-        yield element("h3", spell.label(found.name))
-        ahead = rows[rows.kind == "forecast"]
-        if len(ahead):
-            yield table(
-                "Forecast for",
-                ["Predicted", "90% from", "to"],
-                {
-                    spell.moment(row): [number(x) for x in values]
-                    for row, *values in ahead[["predicted", "lower", "upper"]]
-                    .iloc[_spread(len(ahead))]
-                    .itertuples()
-                },
-            )
+        shown = Shown(study, found)
+        yield element("h3", spell.label(shown.name, shown.unit))
+        yield _forecast(spell, shown, found.new_rows)
         given = (
             f"The file gives future values of {spell.names(found.given_ahead)}. The "
             "replay used their true values, so with forecast ones expect larger errors."
@@ -44,65 +35,75 @@ def section(study: Study) -> Iterator[str]:
             else "Its inputs were unknown, as they are now."
         )
         yield paragraph(
-            "The same forecast was replayed through the record, and scored at each "
-            "lead.",
+            f"The forecast of {spell.name(found.name)}, whose every row is in "
+            "predictions.csv, was replayed through the record and scored at each lead.",
             given if found.inputs else "",
-            "Every forecast row is in predictions.csv.",
         )
         yield table(
             "Lead",
-            ["Typical error", "Baseline's error", "Inside 90% interval"],
+            [
+                words.labeled("Typical error", spell.error_unit(found.name)),
+                "Baseline's error",
+                "Inside 90% interval",
+            ],
             {
                 spell.duration(each.Index): [
                     number(each.rmse),
                     number(each.baseline_rmse),
                     percent(each.coverage),
                 ]
-                for each in leads.iloc[_spread(len(leads))].itertuples()
+                for each in found.leads.iloc[
+                    spread(len(found.leads), _MOST_LEADS)
+                ].itertuples()
             },
         )
 
 
+def _forecast(spell: Words, shown: Shown, rows: np.ndarray) -> str:
+    rows = rows[spread(len(rows), _MOST_LEADS)]
+    cells = shown.at(rows).map(number).set_axis(["Predicted", "90% from", "to"], axis=1)
+    for limit in shown.limits:
+        if limit.average is None:
+            side = "below" if limit.is_minimum else "above"
+            heading = f"Chance {side} {stated_limit(limit)}"
+            cells[heading] = limit.chances(rows).map(words.chance)
+    by_time = {spell.moment(row): values for row, *values in cells.itertuples()}
+    return table("Forecast for", list(cells), by_time)
+
+
 def recent_chart(study: Study, found: TargetStudy) -> str:
     """Draw the last results and any new rows, with their intervals and limits."""
-    spell = Words(study)
-    limits = [each for each in study.limits.values() if each.target == found.name]
-    name = limits[0].column if limits else found.quantity
-    rows = found.predictions if name == found.name else found.quantity_predictions
-    tested = found.tested.index[-_RECENT_RESULTS:]
-    new = found.predictions.index[found.predictions.index > tested[-1]]
-    rows = rows.reindex(tested.union(new[_spread(len(new), _MOST_NEW_ROWS)]))
-    rows, unit = rows[["observed", "predicted", "lower", "upper"]], spell.unit(name)
-    if limits:
-        rows, unit = rows.apply(limits[0].in_unit), limits[0].unit or unit
+    spell, shown = Words(study), Shown(study, found)
+    tested, new = found.tested, found.new_rows
+    recent = tested.index[-_RECENT_RESULTS:].to_numpy()
+    rows = shown.at(np.r_[recent, new[spread(len(new), _MOST_NEW_ROWS)]])
+    results = (
+        found.predictions if shown.name == found.name else found.quantity_predictions
+    )
+    observed = shown.in_unit(results.observed.reindex(rows.index))
+    is_censored = rows.index.isin(tested.index[tested.censored != ""])
 
-    chart = Chart(spell.label(name, unit), height=2.3)
+    chart = Chart(spell.label(shown.name, shown.unit), height=2.3)
     times = chart.times(spell.index, rows.index)
-    chart.line(times, rows.observed, "Observed", BLACK, "", zorder=3)
+    chart.line(times, observed.mask(is_censored), "Observed", BLACK, "", zorder=3)
+    if is_censored.any():
+        key = words.capital(spell.censoring(found.quantity))
+        chart.line(times, observed.where(is_censored), key, PURPLE, "", zorder=3)
     chart.line(times, rows.predicted, "Predicted", BLUE)
     chart.band(times, rows.lower, rows.upper, "90% interval")
-    for limit in limits:
-        if limit.column == name:
-            key = "Limit" if limit.average is None else "Limit on the mean"
-            chart.level(limits[0].in_unit(limit.limit), key, RED)
+    for limit in shown.limits:
+        key = "Limit" if limit.average is None else "Limit on the mean"
+        chart.level(shown.in_unit(limit.limit), key, RED)
     caption = (
-        f"The last {len(tested)} results, from {spell.moment(tested[0])}, each "
+        f"The last {len(recent)} results, from {spell.moment(recent[0])}, each "
         f"predicted before it was known. In all, {percent(found.coverage)} of "
-        f"{len(found.tested):,} fell inside their interval."
+        f"{len(tested):,} fell inside their interval."
     )
     if len(new):
-        chart.axes.axvline(times[len(tested) - 1], color=BLACK, linestyle=":", lw=1)
-        last = rows.iloc[-1]
+        chart.axes.axvline(times[len(recent) - 1], color=BLACK, linestyle=":", lw=1)
         caption += (
             " Past the dotted line there are no results yet. For "
-            f"{spell.moment(new[-1])}, expect "
-            f"{words.with_unit(number(last.predicted), unit)} ({number(last.lower)} to "
-            f"{number(last.upper)})."
+            f"{spell.moment(new[-1])}, expect {shown.expected(new[-1])}."
         )
     alt = f"Predictions whose intervals held {percent(found.coverage)} of the results."
     return chart.html(alt, caption)
-
-
-def _spread(count: int, most: int = _MOST_LEADS) -> np.ndarray:
-    """Pick at most so many of `count` places, with the first and the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

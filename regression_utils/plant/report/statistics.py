@@ -55,8 +55,8 @@ def _gain(spell: Words, found: TargetStudy) -> str:
         return text
     low, high = (number(end, 2) for end in verdict.gain_interval)
     text += (
-        f" The model's gain in RMSE is {spell.amount(verdict.gain, found.name)}, or "
-        f"{percent(verdict.share)} (90% interval {low} to {high})."
+        f" The model's gain in RMSE is {spell.amount(verdict.gain, found.name)} "
+        f"(90% interval {low} to {high}), or {percent(verdict.share)}."
     )
     p_value = words.p_value(verdict.p_value)
     if not verdict.beats_baseline:

@@ -5,26 +5,27 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from regression_utils.plant.columns import CONCENTRATIONS
 from regression_utils.plant.files.wording import counted, listed
-from regression_utils.plant.report import permit, words
+from regression_utils.plant.report import words
+from regression_utils.plant.report.advice import advice
 from regression_utils.plant.report.forecast import recent_chart
-from regression_utils.plant.report.laboratory import ageless_error
 from regression_utils.plant.report.markup import bullets, element, group, paragraph
-from regression_utils.plant.report.words import Words, percent
+from regression_utils.plant.report.words import Words
 from regression_utils.plant.study.study import Study
-from regression_utils.plant.study.target_study import TargetStudy
-from regression_utils.plant.study.verdict import LEAST_SHARE
 
 _MOST_WILD = 6
-_USEFUL_GAIN = 0.05
 
 
 def summary_html(study: Study) -> str:
-    """Return the advice beside one chart, and then what the advice rests on."""
-    advice = [paragraph(text, lead=lead) for lead, text in _advice(study)]
+    """Return the advice around one chart, and then what the advice rests on."""
+    first, others = (
+        [paragraph(text, lead=lead) for lead, text in part] for part in advice(study)
+    )
     chart = recent_chart(study, words.leading_target(study))
+    rest = group("verdict others", *others) if others else ""
     return (
-        group("opening", group("verdict", *advice), chart)
+        group("opening", group("verdict first", *first), chart, rest)
         + element("h3", "What this rests on")
         + bullets(_conditions(study))
     )
@@ -32,101 +33,12 @@ def summary_html(study: Study) -> str:
 
 def summary_lines(study: Study) -> list[str]:
     """Return the advice, and what was left out or looks wrong, as plain text."""
-    advice = [f"{lead} {text}" for lead, text in _advice(study)]
-    return [*advice, *_left_out(study), *_wild(study), *study.alerts()]
-
-
-def _advice(study: Study) -> Iterator[tuple[str, str]]:
-    spell, first = Words(study), words.leading_target(study)
-    for found in sorted(study.targets.values(), key=lambda each: each is not first):
-        what, sentences = (_win if found.verdict.beats_baseline else _no_win)(
-            spell, found
-        )
-        if found.equation.beats_baseline and not found.rests_on_doubtful:
-            error = spell.amount(found.equation.rmse, found.name)
-            sentences.append(
-                "With no recent result, use the equation: it is off by "
-                f"{error.replace('percentage ', '')}."
-            )
-        yield f"{spell.title(found.name)}: {what}.", " ".join(sentences)
-        for limit in study.limits.values():
-            if limit.target == found.name:
-                yield "Permit.", permit.standing(study, limit)
-
-
-def _win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
-    verdict = found.verdict
-    share, ordinary = verdict.share, verdict.ordinary_share
-    what = "use the model"
-    if max(share, ordinary) < _USEFUL_GAIN:
-        what = "the model helps, but only a little"
-    elif share < LEAST_SHARE and found.wild.empty:
-        what = "the model helps, but not in upsets"
-    gain = f"{percent(share)} less than the best rule without the inputs"
-    is_masked = ordinary - share > _USEFUL_GAIN and len(found.wild)
-    if share < LEAST_SHARE or share < _USEFUL_GAIN <= ordinary or is_masked:
-        gain = (
-            f"{percent(ordinary)} less than the best rule without the inputs on "
-            f"ordinary rows, {f'and {percent(share)}' if share > 0 else 'but no'} less "
-            "with the largest errors counted in full"
-        )
-    sentences = [f"It is typically off by {_error(spell, found)}, which is {gain}."]
-    if found.rests_on_doubtful and (without := found.verdict_without_doubtful):
-        names = spell.names(found.rests_on_doubtful, 4)
-        what = f"the model's win rests on {names}, which may be from the same sample"
-        sentences.append(
-            f"Without such columns, the gain is {percent(without.share)}."
-            if without.beats_baseline
-            else f"Without such columns, no gain is shown ({percent(without.share)})."
-        )
-        sentences.append("Name the columns that you know in time with --inputs.")
-    elif found.carriers:
-        sentences.append(f"It relies most on {spell.names(found.carriers)}.")
-    else:
-        sentences.append("No one input carries the gain.")
-    return what, sentences
-
-
-def _no_win(spell: Words, found: TargetStudy) -> tuple[str, list[str]]:
-    verdict = found.verdict
-    if verdict.is_exact:
-        return "there is nothing left to predict", [
-            f"{words.capital(words.method(verdict.best_baseline))} is exact. Check "
-            "whether the results are stuck, calculated or below a detection limit."
-        ]
-    error = f"The predictions are typically off by {_error(spell, found)}."
-    if verdict.scores.rmse[verdict.chosen] > (1 - _USEFUL_GAIN) * ageless_error(found):
-        what = "go by its usual level"
-        error += " They do little better than a plain average."
-    else:
-        what = "go by recent results"
-    if verdict.share < -_USEFUL_GAIN:
-        best = spell.amount(verdict.scores.rmse[verdict.best_baseline], found.name)
-        error += (
-            f" In hindsight, {words.method(verdict.best_baseline)} did better: {best}."
-        )
-    if not found.inputs:
-        return what, ["There are no inputs to predict from.", error]
-    shown = "The inputs were not shown to help"
-    if verdict.detectable_share < 1:
-        shown += (
-            "; this record could have shown a cut in the error of about "
-            f"{percent(verdict.detectable_share)} or more"
-        )
-    return what, [error, f"{shown}."]
-
-
-def _error(spell: Words, found: TargetStudy) -> str:
-    own = spell.amount(found.verdict.scores.rmse[found.verdict.chosen], found.name)
-    if found.quantity == found.name:
-        return own
-    effluent = spell.amount(found.quantity_rmse, found.quantity)
-    return f"{effluent} in the effluent ({own.replace('percentage ', '')} of removal)"
+    lines = [f"{lead} {text}" for part in advice(study) for lead, text in part]
+    return [*lines, *_left_out(study), *_wild(study)]
 
 
 def _conditions(study: Study) -> Iterator[str]:
     spell = Words(study)
-    yield from study.alerts()
     delay = spell.clock.span(study.horizon)
     known = (
         f"results at least {spell.duration(delay)} old."
@@ -153,15 +65,17 @@ def _conditions(study: Study) -> Iterator[str]:
     if doubtful:
         yield (
             "Not recognized, and so perhaps results of the same sample: "
-            f"{spell.names(doubtful)}. The statistics give the gain without them too."
+            f"{spell.names(doubtful)}. If you know them in time, name your inputs "
+            "with --inputs."
         )
     yield from _wild(study)
     for found in study.targets.values():
         tested = found.tested
         if censored := int((tested.censored != "").sum()):
             yield (
-                f"{spell.title(found.name)} is known only as below or above a limit in "
-                f"{censored:,} of the {len(tested):,} tested rows."
+                f"{spell.title(found.quantity)} is {spell.censoring(found.quantity)} "
+                f"in {censored:,} of the {len(tested):,} tested rows. Means and charts "
+                "take “<x” as half of x, and “>x” as x."
             )
     if not study.dated:
         yield (
@@ -173,9 +87,13 @@ def _conditions(study: Study) -> Iterator[str]:
 def _left_out(study: Study) -> Iterator[str]:
     spell = Words(study)
     by_reason: dict[str, dict[str, None]] = defaultdict(dict)
+    predicted = {
+        n for each in study.targets.values() for n in (each.name, each.quantity)
+    }
     for reasons in study.plan.left_out.values():
         for name, reason in reasons.items():
-            if name not in study.targets:
+            is_computed = name in CONCENTRATIONS and name not in study.plant.headers
+            if name not in predicted and not is_computed:
                 by_reason[reason][spell.name(name)] = None
     for header, reason in study.plant.left_out.items():
         by_reason[reason][f"“{header}”"] = None
@@ -189,7 +107,7 @@ def _wild(study: Study) -> Iterator[str]:
     values = [
         f"{spell.name(each.column)} of "
         f"{words.with_unit(f'{each.value:,.8g}', spell.unit(each.column))} "
-        f"{'on' if study.dated else 'in'} {spell.moment(int(each.row))}"
+        f"{spell.on(int(each.row))}"
         for each in wild.drop_duplicates(["column", "row"]).itertuples()
     ]
     if values:

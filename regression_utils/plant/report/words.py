@@ -78,6 +78,13 @@ class Words:
         """Return the unit of a difference, which in % would seem relative."""
         return "percentage points" if self.unit(name) == "%" else self.unit(name)
 
+    def censoring(self, name: str) -> str:
+        """Say what a column's censored results are, in words unlike a permit's."""
+        above = self._study.plant.above
+        if name in above and np.isfinite(above[name]).any():
+            return "outside the measuring range"
+        return "below the detection limit"
+
     def amount(self, difference: float, name: str, digits: int = 2) -> str:
         """Return a difference in a column's unit."""
         return with_unit(number(difference, digits), self.error_unit(name))
@@ -98,6 +105,10 @@ class Words:
         if self._study.dated:
             return date(self.index[row], time=self.clock.step < DAY)
         return f"row {row + 1:,}"
+
+    def on(self, row: int) -> str:
+        """Return a row's `moment` after its preposition."""
+        return f"{'on' if self._study.dated else 'in'} {self.moment(row)}"
 
 
 def date(moment: pd.Timestamp, *, time: bool = False) -> str:
@@ -123,12 +134,14 @@ def number(value: float, digits: int = 3) -> str:
     --------
     >>> number(12345.6), number(0.012345), number(2.0), number(float("nan"))
     ('12,346', '0.0123', '2.00', '–')
+    >>> number(0.9996)
+    '1.00'
     """
     if not np.isfinite(value):
         return "–"
     if not 1e-5 <= abs(value) < 1e9:
         return f"{value:z.{digits}g}"
-    decimals = digits - 1 - int(np.floor(np.log10(abs(value))))
+    decimals = digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2])
     return f"{value:z,.{max(decimals, 0)}f}"
 
 

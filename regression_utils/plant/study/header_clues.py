@@ -21,6 +21,7 @@ _UPSTREAM = (
     r"in|inf|infl|influent|inlet|raw|feed|primary|upstream|tank|basin|reactor|zone"
     r"|anoxic|aerobic|anaerobic|online|probe|sensor|.*(进水|池).*"
 )
+_OUTLET = r"out|outlet|eff\w*|final|.*(出水|出口).*"
 _QUALITY = r"ph|cond\w*|ec|turb\w*|sed|ssv|v?s|ts|tds|vfa|colou?r|coli\w*|zn|cu|fe"
 _UNITS = r"[mu]?g|[mu]?gl|l|ppm|percent|pct|ntu|per"
 _CALCULATED = (
@@ -37,6 +38,11 @@ def sounds_like_flow(header: str) -> bool:
 def sounds_calculated(header: str) -> bool:
     """Tell whether a header names a load, a ratio, a total or the like."""
     return _mentions(header, _CALCULATED)
+
+
+def sounds_like_result(header: str) -> bool:
+    """Tell whether a header names an outlet or a measure of water quality."""
+    return _mentions(header, f"{_OUTLET}|{_QUALITY}")
 
 
 def same_sample(target: str, headers: Collection[str]) -> list[str]:

@@ -15,6 +15,7 @@ from regression_utils.plant.columns import (
 from regression_utils.plant.errors import InputError, NoTargetError
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import listed, quoted
+from regression_utils.plant.study.header_clues import sounds_like_result
 from regression_utils.plant.study.inputs import InputChoice
 
 MIN_RESULTS = 60
@@ -158,6 +159,7 @@ def _default_targets(
     if faults or not usable:
         raise InputError(faults[0] if faults else _fault(plant, table.count().idxmax()))
     results = [name for name in usable if plant.columns[name].is_result]
+    results = results or [name for name in usable if sounds_like_result(name)]
     headers = dict.fromkeys(plant.headers.get(name, name) for name in usable)
     example = (results or [n for n in usable if table[n].nunique() > 2] or usable)[-1]
     raise NoTargetError(

@@ -69,7 +69,7 @@ class Study:
         return f"<Study of {listed(self.targets, quote=False)}: {rows}>"
 
     def _repr_html_(self) -> str:
-        from regression_utils.plant.report import summary_html
+        from regression_utils.plant.report.summary import summary_html
 
         return summary_html(self)
 
@@ -204,7 +204,7 @@ class Study:
         folder : str or path
             It is made if need be. A file there that you have edited is never replaced.
         """
-        from regression_utils.plant.report import write_report
+        from regression_utils.plant.report.writing import write_report
 
         write_report(self, Path(folder))
 
