@@ -14,7 +14,7 @@ from regression_utils.plant.report.equation import FileUnit, StatedEquation, jud
 from regression_utils.plant.report.words import Words
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
-from regression_utils.plant.study.terms import Term, clock_values
+from regression_utils.plant.study.terms import Term
 from regression_utils.validation.history import DAY
 
 _HEADINGS = ["Term", "Value", "Coefficient", "Valid from", "Valid to", "Check"]
@@ -101,10 +101,9 @@ def _fill(sheet: _Sheet, study: Study, found: TargetStudy) -> None:
         last = study.plant.table.index[-1].tz_localize(None).to_pydatetime()
         time = sheet.add(["Date and time", last], entry=True)
         row = np.array([len(study.plant.table) - 1])
-        values = clock_values(waves, found.record.clock, row)[0]
-        for term, value in zip(waves, values, strict=True):
+        for term in waves:
             text = f'IF(ISNUMBER({time.text}),{_clock(term, time.text)},"")'
-            derived[term] = Formula(text, value)
+            derived[term] = Formula(text, found.record.inputs.held(term, row)[0])
     if {equation.predicts, equation.simple_rule_predicts} != {found.name}:
         name = found.column.influent
         unit = FileUnit.of(study, name)
