@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
@@ -15,6 +14,7 @@ from regression_utils.plant.files.joining import joined, stacked
 from regression_utils.plant.files.layout import NO_TABLE
 from regression_utils.plant.files.naming import name_columns
 from regression_utils.plant.files.options import Account, Options
+from regression_utils.plant.files.ordering import in_time_order, note_gaps
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.plausibility import (
     check_units,
@@ -22,13 +22,12 @@ from regression_utils.plant.files.plausibility import (
     void_zeros_for_blanks,
 )
 from regression_utils.plant.files.removal import complete_removals, to_percent
-from regression_utils.plant.files.rows import gaps, in_time_order
 from regression_utils.plant.files.series import SECOND, Series
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.sources import Source, naming, read_tables
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.units import conversion
-from regression_utils.plant.files.wording import counted, listed, quoted
+from regression_utils.plant.files.wording import listed, quoted
 
 __all__ = ["PlantFile", "Source", "read_plant"]
 
@@ -201,15 +200,8 @@ def _checked(
     if is_dated:
         keys = next(iter(columns.values())).keys
         index = pd.DatetimeIndex((keys // SECOND * SECOND).view("M8[us]"), name="time")
+        note_gaps(index, account)
     table = pd.DataFrame({n: c.values for n, c in columns.items()}, index, copy=False)
-    is_even = index is None or len(keys) < 3 or not np.ptp(np.diff(keys))
-    if not is_even and len(pauses := gaps(table) / 3600):
-        hours = pauses.max()
-        longest = f"{hours / 24:.4g} days" if hours >= 48 else f"{hours:.3g} h"
-        account.note(
-            f"Left {counted(len(pauses), 'gap')} in the times unfilled; the longest, "
-            f"{longest}, follows {pauses.idxmax():%Y-%m-%d %H:%M}."
-        )
     headers = {name: c.header for name, c in columns.items() if c.header}
     left_out = {
         h: why for h, why in account.left_out.items() if h not in headers.values()

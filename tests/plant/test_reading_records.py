@@ -239,3 +239,23 @@ def test_one_new_row_is_read_as_the_plants_own_were(saved, as_file):
 
 def test_numbers_that_show_no_decimal_mark_settle_none():
     assert read_plant(RECORD).spelling == {}
+
+
+def test_influent_and_effluent_files_may_each_name_their_place():
+    influent = RECORD[["Date", "Raw TN"]].assign(Point="SP1", Rain=INFLUENT - 40)
+    effluent = RECORD[["Date", "Final TN"]].assign(Point="SP2", Rain=INFLUENT - 40)
+    same(read_plant([influent, effluent]))
+
+
+@pytest.mark.parametrize("header", ["Air/day", "Collected", "Run time"])
+def test_readings_of_the_size_of_a_spreadsheets_days_are_no_dates(header):
+    frame = RECORD.drop(columns="Date").assign(**{header: (900 * INFLUENT).round()})
+    assert_allclose(read_plant(frame).table[header], frame[header])
+
+
+def test_a_month_is_not_taken_from_a_remark_or_the_day_of_printing(saved):
+    december = MONTHS[1]
+    text = december.assign(Date=december["Date"].dt.day).to_csv(index=False)
+    for title in ("Values may change", "Printed 3 Jan 2020", "Printed Jan 3, 2020"):
+        plant = read_plant(saved(f"{title}\n{text}", "Dec 2019.csv"))
+        same(plant, december["Date"], december["Final TN"])

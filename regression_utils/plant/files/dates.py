@@ -36,6 +36,11 @@ _MONTH_AND_YEAR = re.compile(r"([a-z]{3,9})[- ](\d\d)")
 _MONTH_ALONE = re.compile(
     rf"{MONTH}[-/ ,]*(?:\d\d|\d{{4}})|\d{{4}}[-/]\d\d?|\d\d?/\d{{4}}"
 )
+#: A month in a title: not the word "may", nor part of the day on which it was printed.
+_TITLE_MONTH = re.compile(
+    rf"(?<![a-z])(?<!\d[- ])(?!may [a-z]){MONTH}"
+    r"(?:[-_ ,]*\d{4}|(?![a-z]| \d\d?,? +\d{4}))|(?<!\d)\d{4}-\d\d(?![-\d])"
+)
 _NAT = np.datetime64("NaT", "us")
 
 
@@ -140,12 +145,7 @@ def names_a_month(cell: str) -> bool:
 
 def in_month(cells: Iterable[str], titles: list[str]) -> list[str] | None:
     """Return days 1, 2, 3... with the month of the last title that names one."""
-    pattern = (
-        rf"(?<![a-z]){MONTH}(?:[-_ ,]*\d{{4}}|(?![a-z]))|(?<!\d)\d{{4}}-\d\d(?![-\d])"
-    )
-    months = [
-        found[0] for title in titles if (found := re.search(pattern, tidy(title)))
-    ]
+    months = [found[0] for t in titles if (found := _TITLE_MONTH.search(tidy(t)))]
     if not months:
         return None
     month = re.sub(r"(?<=[a-z])[-_ ,.]*(?=\d)", " ", months[-1])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import read_number, tidy
-from regression_utils.plant.files.options import Options, named
+from regression_utils.plant.files.options import Options, matching
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.times import names_a_time
 from regression_utils.plant.files.wording import quoted
@@ -31,11 +31,11 @@ def find_decimal(chunks: Iterable[Table], options: Options, separator: str) -> s
     shown: set[str] = set()
     doubtful: dict[str, str] = {}
     for chunk in chunks:
-        ignored = named(chunk.headers, options.ignore)
-        for c, (header, cells) in enumerate(
-            zip(chunk.headers, chunk.cells, strict=True)
-        ):
-            if cells.texts is None or c in ignored or names_a_time(header):
+        ignored = {
+            h for name in options.ignore for h in matching([chunk.headers], name)
+        }
+        for header, cells in zip(chunk.headers, chunk.cells, strict=True):
+            if cells.texts is None or header in ignored or names_a_time(header):
                 continue
             codes, texts = cells.distinct
             for code, cell in enumerate(texts):

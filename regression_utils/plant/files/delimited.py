@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import TextIO
 
 import chardet
 import numpy as np
@@ -21,7 +22,7 @@ from regression_utils.plant.files.layout import HEAD_ROWS, Layout, find_layout
 from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.short_rows import check_short_rows
 from regression_utils.plant.files.size import check_size
-from regression_utils.plant.files.table import CHUNK_CELLS, Table, gather
+from regression_utils.plant.files.table import CHUNK_CELLS, Table
 from regression_utils.plant.files.times import names_a_time
 from regression_utils.plant.files.wording import listed, quoted
 
@@ -73,11 +74,15 @@ def _iso_times(cells: np.ndarray) -> np.ndarray:
     return np.strings.decode(cells, "utf-8", "ignore").astype(object)
 
 
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
 class _TextFile:
     def __init__(self, path: Path, encoding: str) -> None:
         self.path, self.encoding = path, encoding
-        with path.open(encoding=encoding) as stream:
-            self.start = stream.read(1 << 20).lstrip("\ufeff")
+        with self._open() as stream:
+            self.start = stream.read(1 << 20)
         self.separator = max(
             "\t;|,",
             key=lambda mark: (
@@ -86,20 +91,27 @@ class _TextFile:
             ),
         )
 
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        with self.path.open(encoding=self.encoding) as stream:
+            # Under --encoding utf-8, a byte order mark would start the first header.
+            if stream.read(1) != "\ufeff":
+                stream.seek(0)
+            yield stream
+
     def head(self, separator: str, count: int) -> list[list[str]]:
-        text = io.StringIO(self.start)
-        rows = csv.reader(text, delimiter=separator, skipinitialspace=True)
         try:
-            return list(islice(rows, count))
+            return list(islice(_split(io.StringIO(self.start), separator), count))
         except csv.Error:
             return []
 
     def rows(self) -> Iterator[list[str]]:
-        with self.path.open(encoding=self.encoding) as stream:
-            lines = (line.lstrip("\ufeff") for line in stream)
-            yield from csv.reader(
-                lines, delimiter=self.separator, skipinitialspace=True
-            )
+        with self._open() as stream:
+            yield from _split(stream, self.separator)
+
+    def _blocks(self) -> Iterator[bytes]:
+        with self.path.open("rb") as stream:
+            yield from iter(lambda: stream.read(1 << 20), b"")
 
     def tables(self, options: Options) -> list[Table]:
         head = self.head(self.separator, HEAD_ROWS)
@@ -115,15 +127,10 @@ class _TextFile:
         self._scan(layout)
         named = len(layout.headers)
 
-        def table(chunks: Iterator[pd.DataFrame], first: int, mark: str) -> Table:
-            cells = gather(chunks, named, self.lines)
-            rows = np.arange(len(cells[0].numbers)) + first
-            return Table(layout.headers, layout.units[:named], cells, rows, mark)
-
         as_text = self._chunks(
             layout, dict.fromkeys(range(named), object), ".", first=HEAD_ROWS
         )
-        texts = (table(iter([chunk]), chunk.index[0], ".") for chunk in as_text)
+        texts = (layout.table([chunk], chunk.index[0]) for chunk in as_text)
         decimal = find_decimal(texts, options, self.separator)
         times = [c for c, header in enumerate(layout.headers) if names_a_time(header)]
         types: dict[int, object] = dict.fromkeys(times, object)
@@ -131,8 +138,9 @@ class _TextFile:
             cells = ("".join(row[c : c + 1]) for row in head[layout.skip :])
             if all(re.fullmatch(ISO, cell) for cell in cells):
                 types[c] = _BYTES
-        read = table(self._chunks(layout, types, decimal), layout.skip + 1, decimal)
-        read.notes, read.captions = layout.notes, layout.captions
+        chunks = self._chunks(layout, types, decimal)
+        read = layout.table(chunks, layout.skip + 1, self.lines)
+        read.decimal = decimal
         if words := layout.missing_words:
             read.notes.append(f"Took cells that say {listed(words)} as missing.")
         check_short_rows(read, lambda: self._lengths(read, head[: layout.skip]))
@@ -142,21 +150,18 @@ class _TextFile:
         """Refuse too many rows before any is parsed, and look for quotes."""
         feeds = returns = 0
         self.has_quotes = False
-        with self.path.open("rb") as stream:
-            while block := stream.read(1 << 20):
-                self.has_quotes |= b'"' in block
-                feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
-                returns += 0 if feeds else block.count(b"\r")
-                check_size(rows=(feeds or returns) - layout.skip, columns=self.width)
+        for block in self._blocks():
+            self.has_quotes |= b'"' in block
+            feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
+            returns += 0 if feeds else block.count(b"\r")
+            check_size(rows=(feeds or returns) - layout.skip, columns=self.width)
         self.lines = (feeds or returns) + 1
 
     def _lengths(self, table: Table, above: list[list[str]]) -> np.ndarray:
         """Return how many cells each of the table's rows has in the file."""
         expected = sum(max(len(row) - 1, 0) for row in above)
         expected += len(table.rows) * (self.width - 1)
-        with self.path.open("rb") as stream:
-            blocks = iter(lambda: stream.read(1 << 20), b"")
-            found = sum(block.count(self.separator.encode()) for block in blocks)
+        found = sum(block.count(self.separator.encode()) for block in self._blocks())
         if found == expected and not self.has_quotes:
             return np.full(len(table.rows), self.width)
         return np.fromiter(map(len, islice(self.rows(), len(above), None)), int)
@@ -166,11 +171,8 @@ class _TextFile:
     ) -> Iterator[pd.DataFrame]:
         """Yield the data, indexed by row number. Plain numbers come as floats."""
         named, size = len(layout.headers), CHUNK_CELLS // self.width
-        with self.path.open(encoding=self.encoding) as stream:
-            if stream.read(1) != "\ufeff":
-                stream.seek(0)
-            rows = csv.reader(stream, delimiter=self.separator, skipinitialspace=True)
-            list(islice(rows, layout.skip))
+        with self._open() as stream:
+            list(islice(_split(stream, self.separator), layout.skip))
             try:
                 reader = pd.read_csv(
                     stream,

@@ -66,7 +66,7 @@ def extract(table: Table, headings: list[Heading], account: Account) -> list[Ser
                 Series(heading.name, heading.header, Meaning(), labels[codes], marks)
             )
     account.left_out |= dict.fromkeys(texts, "it holds text")
-    return [replace(column, source=table.source) for column in columns]
+    return [replace(c, source=table.source, shared=table.shared) for c in columns]
 
 
 def _identifies(heading: Heading, numbers: np.ndarray) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import chain, islice, pairwise, takewhile, zip_longest
 
-import numpy as np
 import pandas as pd
 
 from regression_utils.plant.errors import InputError
@@ -14,7 +13,7 @@ from regression_utils.plant.files.dates import DAYS_OF_A_MONTH, in_month
 from regression_utils.plant.files.layout import HEAD_ROWS, find_layout
 from regression_utils.plant.files.options import Options
 from regression_utils.plant.files.size import check_size
-from regression_utils.plant.files.table import CHUNK_CELLS, Table, gather
+from regression_utils.plant.files.table import CHUNK_CELLS, Table
 
 Row = Sequence[object]
 _FEWEST_DAYS = 5
@@ -110,11 +109,7 @@ def _table(head: list[Row], rest: Iterator[Row], options: Options) -> list[Table
             ]
             yield pd.DataFrame(plain).reindex(columns=range(width))
 
-    cells = gather(chunks(), width)
-    rows = np.arange(len(cells[0].numbers)) + layout.skip + 1
-    table = Table(layout.headers, layout.units, cells, rows)
-    table.notes, table.captions = layout.notes, layout.captions
-    return [table]
+    return [layout.table(chunks(), layout.skip + 1)]
 
 
 def _spelled(row: Row) -> list[str]:

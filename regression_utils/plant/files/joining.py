@@ -10,6 +10,7 @@ from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import split_unit
 from regression_utils.plant.files.naming import name_with_unit
 from regression_utils.plant.files.options import Account, Options
+from regression_utils.plant.files.selection import refuse_pooling
 from regression_utils.plant.files.series import DAY, SECOND, Series, keys_of, usual
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import counted, listed, quoted, rename_option
@@ -83,6 +84,7 @@ def _stack(group: list[Series], options: Options, account: Account) -> Series:
     if len(group) > 1:
         filled = [column for column in group if not pd.isna(column.values).all()]
         is_category = bool(filled) and all(column.is_category for column in filled)
+        refuse_pooling(filled)
         _refuse_unstated_unit(filled)
         first = next((c for c in filled if c.unit), (filled or group)[0])
         parts = []

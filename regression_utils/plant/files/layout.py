@@ -1,11 +1,16 @@
 """Where the table lies in a file: its title, header, row of units and data."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
 
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import is_data, kind_of
 from regression_utils.plant.files.headers import interpret, side_only
 from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.table import Table, gather
 from regression_utils.plant.files.units import may_be_unit, spelled
 from regression_utils.plant.files.wording import counted
 
@@ -34,6 +39,15 @@ class Layout:
     notes: list[str]
     #: The rows above the header, as text.
     captions: list[str]
+
+    def table(
+        self, chunks: Iterable[pd.DataFrame], first: int, expected: int = 0
+    ) -> Table:
+        """Return the table of these chunks of data, which start at row `first`."""
+        cells = gather(chunks, len(self.headers), expected)
+        rows = np.arange(len(cells[0].numbers)) + first
+        table = Table(self.headers, self.units[: len(cells)], cells, rows)
+        return replace(table, notes=self.notes, captions=self.captions)
 
 
 def find_layout(

@@ -1,6 +1,6 @@
 """What the user asked of the reader, and the account that it gives back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from regression_utils.plant.errors import InputError
@@ -44,11 +44,6 @@ class Account:
     def about(self, source: str) -> "Account":
         """Return a view of this account whose notes name their source."""
         return Account(self.notes, self.left_out, f"In {source}: " if source else "")
-
-
-def named(headers: list[str], names: Iterable[str]) -> set[int]:
-    """Return the positions of the headers that any of the user's names means."""
-    return {c for name in names for c in find_headers(headers, name)}
 
 
 def matching(tables: list[list[str]], name: str, option: str = "") -> set[str]:

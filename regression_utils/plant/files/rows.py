@@ -1,4 +1,4 @@
-"""Which rows are data, and their order in time."""
+"""Which rows are data, and which are totals or remarks."""
 
 import re
 from dataclasses import replace
@@ -16,11 +16,9 @@ from regression_utils.plant.files.sequence import (
     refuse_mistyped_years,
     with_closing_midnights,
 )
-from regression_utils.plant.files.series import SECOND, Series, keys_of
 from regression_utils.plant.files.table import Cells, Table
 from regression_utils.plant.files.times import find_time_columns, read_times, with_month
 from regression_utils.plant.files.wording import counted, listed, quoted
-from regression_utils.validation.history import Clock
 
 _PERIOD = (
     rf"{MONTH}|(?:week|month|quarter|year)(?:ly)?|annual|daily|grand|period|q[1-4]"
@@ -28,17 +26,10 @@ _PERIOD = (
 )
 
 
-def gaps(table: pd.DataFrame) -> pd.Series:
-    """Return each pause of over 1.5 usual steps, in seconds, under its start."""
-    clock = Clock.of(table.index)
-    steps = np.diff(clock.ticks)
-    long = np.flatnonzero(steps > 1.5 * clock.step)
-    return pd.Series(steps[long], index=table.index[long])
-
-
 def data_rows(table: Table, options: Options, account: Account) -> Table:
     """Return the rows of data, with their times and without the columns of time."""
-    table = with_month(table)
+    if not any(cells.kind == "date" for cells in table.cells):
+        table = with_month(table)
     found = find_time_columns(table, options.time)
     rest = table.select(c for c in range(len(table.cells)) if c not in found.values())
     if not found:
@@ -171,55 +162,3 @@ def _untimed(table: Table, account: Account) -> Table:
         account.note(_dropped(table.rows[empty], "with no numbers"))
     kept = filled & ~labeled
     return table if kept.all() else table.take(kept)
-
-
-def in_time_order(
-    table: Table, columns: list[Series], options: Options, account: Account
-) -> list[Series]:
-    """Sort a table's columns by time and give them their keys.
-
-    Rows of one time share a key, and so must agree, unless they can be replicates or
-    the hour that repeats when the clocks go back.
-    """
-    if table.times is None:
-        keys = table.rows * SECOND
-        return [replace(column, keys=keys) for column in columns]
-    times = table.times.view(np.int64)
-    if (times[1:] > times[:-1]).all():
-        return [replace(column, keys=times) for column in columns]
-    steps, order = np.diff(times), np.arange(len(times))
-    if (steps < 0).sum() > (steps > 0).sum():
-        # Reversed first, so that rows with one time end up oldest first too.
-        order = order[::-1]
-        account.note("The rows run newest first; put them in time order.")
-    elif (steps < 0).any():
-        account.note("Sorted the rows into time order.")
-    order = order[times[order].argsort(kind="stable")]
-    stamps = pd.DatetimeIndex(table.times[order])
-    at_clock_change = (
-        stamps.month.isin([3, 4, 9, 10, 11])
-        & stamps.hour.isin([23, 0, 1, 2, 3])
-        & (stamps != stamps.normalize()).any()
-    )
-    repeated = stamps.duplicated()
-    # A record that starts over is a second export, or a second plant.
-    starts_over = repeated.sum() - (steps == 0).sum() > max(4, len(times) / 20)
-    at_clock_change &= not starts_over
-    shared = np.flatnonzero(stamps.duplicated(keep=False) & ~at_clock_change)
-    rows = pd.DataFrame(dict(enumerate(c.values[order[shared]] for c in columns)))
-    kept = np.ones(len(order), bool)
-    kept[shared] = ~rows.assign(time=stamps[shared]).duplicated()
-    if not kept.all():
-        account.note(
-            f"Dropped {counted(int((~kept).sum()), 'row')} that repeated another row's "
-            "time and every one of its values."
-        )
-    must_agree = table.is_long or starts_over or bool(options.conflicts)
-    distinct = at_clock_change | (not must_agree)
-    if (again := repeated & kept & distinct).any():
-        account.note(
-            f"Kept {counted(int(again.sum()), 'row')} with a repeated time, first at "
-            f"{stamps[again][0]:%Y-%m-%d %H:%M}."
-        )
-    keys = keys_of(times[order[kept]], distinct[kept])
-    return [column.take(order[kept], keys) for column in columns]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.cells import tidy
 from regression_utils.plant.files.headers import header_words, interpret
 from regression_utils.plant.files.options import Account, Options, matching
+from regression_utils.plant.files.series import Series
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.wording import listed, quoted
 
@@ -63,35 +65,20 @@ def _plain(label: str) -> str:
     return re.sub(r"^0+(?=\d+$)|(?<=\d)\.0$", "", tidy(label))
 
 
-def refuse_pooling(records: list[Table]) -> None:
-    """Refuse a measurement that comes from several places, or as several statistics."""
-    seen: dict[tuple[str, str], str] = {}
-    for record in records:
-        measured = [
-            interpret(header).name or header_words(header)
-            for header, cells in zip(record.headers, record.cells, strict=True)
-            if cells.kind == "number" and cells.sample and not _is_named(header)
-        ][: 1 if record.is_long else None]
-        for header, label in (record.shared | _shared_labels(record)).items():
-            for name in measured if label else ():
-                first = seen.setdefault((name, header_words(header)), label)
-                if _plain(first) != _plain(label):
-                    raise InputError(pooling_message(header, [first, label], [first]))
-
-
-def _is_named(header: str) -> bool:
-    words = header_words(header)
-    return bool(PLACE.fullmatch(words) or STATISTIC.fullmatch(words))
-
-
-def _shared_labels(table: Table) -> dict[str, str]:
-    """Return the table's one place and statistic, refusing one that has several."""
-    repeats, rows, shared = 0, len(table.rows), {}
+def one_record(table: Table) -> Table:
+    """Note the table's one place and statistic, refusing a table that has several."""
+    repeats, rows, shared = 0, len(table.rows), dict(table.shared)
     if table.times is not None and not (table.times[1:] > table.times[:-1]).all():
         repeats = int(pd.Index(table.times).duplicated().sum())
     for header, cells in zip(table.headers, table.cells, strict=True):
-        is_named = _is_named(header) or (
-            table.is_long and cells.where(lambda x: _CONTROL.fullmatch(tidy(x))).any()
+        words = header_words(header)
+        is_named = (
+            PLACE.fullmatch(words)
+            or STATISTIC.fullmatch(words)
+            or (
+                table.is_long
+                and cells.where(lambda x: _CONTROL.fullmatch(tidy(x))).any()
+            )
         )
         if not is_named and (10 * repeats < rows or interpret(header).quantity):
             continue
@@ -109,7 +96,19 @@ def _shared_labels(table: Table) -> dict[str, str]:
             if 10 * pairs.duplicated().sum() > repeats or len(labels) > most + 1:
                 continue
         raise InputError(pooling_message(header, labels, labels[:1]))
-    return shared
+    return replace(table, shared=shared)
+
+
+def refuse_pooling(parts: list[Series]) -> None:
+    """Refuse to stack the results of different places or statistics."""
+    seen: dict[str, str] = {}
+    for part in parts:
+        is_result = part.is_outcome or part.meaning.is_substance
+        for header, label in part.shared.items() if is_result else ():
+            if label and _plain(label) != _plain(
+                first := seen.setdefault(header_words(header), label)
+            ):
+                raise InputError(pooling_message(header, [first, label], [first]))
 
 
 def pooling_message(header: str, labels: Iterable[str], example: Iterable[str]) -> str:

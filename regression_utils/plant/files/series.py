@@ -32,6 +32,8 @@ class Series:
     #: Whether its cells carry a percent sign, or its unit says that they do not.
     is_in_percent: bool = False
     source: str = ""
+    #: Its place or statistic, by the header that gave it.
+    shared: dict[str, str] = field(default_factory=dict)
     is_target: bool = False
     #: Whether it is the 0 or 1 of a category.
     is_indicator: bool = False

@@ -19,7 +19,7 @@ from regression_utils.plant.files.layout import NO_TABLE
 from regression_utils.plant.files.options import Account, Options, matching
 from regression_utils.plant.files.pivot import pivoted
 from regression_utils.plant.files.rows import data_rows
-from regression_utils.plant.files.selection import refuse_pooling, select_rows
+from regression_utils.plant.files.selection import one_record, select_rows
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.wording import listed, quoted
@@ -63,11 +63,8 @@ def read_tables(
     records = []
     for table in _joinable(_with_times(tables, options, account), account):
         with naming(table.source):
-            records += pivoted(table, options, account.about(table.source))
-    refuse_pooling(records)
-    records = [
-        part for record in records for part in split_untimed(_measured(record, account))
-    ]
+            for record in pivoted(table, options, account.about(table.source)):
+                records += split_untimed(_measured(one_record(record), account))
     return _without(records, set(later), account)
 
 

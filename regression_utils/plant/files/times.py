@@ -35,6 +35,7 @@ _SAMPLED = (
     r"(?: sample| collection)? ?(?:date|time|date ?time)(?: time)?"
     r"|(?:date|time) (?:sampled|collected)|sampled|collected"
 )
+_HINT = rf"(?:\w+ )?(?:{_DATE_HEADER}|time|day|month|period|epoch)(?: utc)?|{_SAMPLED}"
 _MOST_ROWS_OF_A_MONTH = 31 * 24 * 60 + 100
 _HALVES = {"am": 0, "pm": 12, "a.m.": 0, "p.m.": 12, "上午": 0, "下午": 12}
 
@@ -74,10 +75,7 @@ def _date_and_clock(table: Table, time: str | None) -> dict[str, int]:
             )
         return (usual_ones or found)[0]
 
-    by_name = called(
-        rf"(?:\w+ )?(?:{_DATE_HEADER}|time|day|month|period|epoch)(?: utc)?|{_SAMPLED}"
-    )
-    numbered = [c for c in holding("number") if _are_dates(cells[c], c in by_name)]
+    numbered = [c for c in holding("number") if _are_dates(cells[c], plain[c])]
     parts = {p: called(p) for p in ("year", "month", "day", "hour", "minute")}
     chosen = next(iter(find_headers(headers, time)), None) if time else None
     clocks = [c for c in holding("clock") if c == chosen]
@@ -117,20 +115,26 @@ def _is_monthly(table: Table, parts: dict[str, list[int]]) -> bool:
     return 3 * len(set(zip(year, month, strict=True))) > len(year)
 
 
-def _are_dates(cells: Cells, is_called_so: bool) -> bool:
-    """Without a header to say so, only 20240131 is too like a date to be a result."""
-    if not is_called_so and not re.fullmatch(r"\d{8,14}", "".join(cells.sample[:1])):
+def _are_dates(cells: Cells, header: str) -> bool:
+    """The less that a header says so, the more its numbers must look like dates."""
+    is_hinted = re.fullmatch(_HINT, header)
+    if not is_hinted and not re.fullmatch(r"\d{8,14}", "".join(cells.sample[:1])):
         return False
     found = from_numbers(_as_numbers(np.array(cells.sample, object)))
-    if found is None or is_called_so:
+    if found is None or names_a_time(header):
         return found is not None
-    return found[1] == PACKED and len(found[0]) > 4 and not np.isnat(found[0]).any()
+    times, form = found
+    is_packed = form == PACKED and len(times) > 4 and not np.isnat(times).any()
+    # "Flow/day" may run from 20,000 to 80,000, as a spreadsheet's days do.
+    return is_packed or (bool(is_hinted) and 8 * disorder(times) < len(times))
 
 
 def _is_meant_as_dates(cells: Cells) -> bool:
     """Tell dates that cannot be read, such as 240131, from days 1, 2, 3."""
     if cells.kind == "number":
-        return all(re.fullmatch(r"\d{5,8}", cell) for cell in cells.sample)
+        return all(re.fullmatch(r"\d{5,8}", cell) for cell in cells.sample) and any(
+            len(cell) > 5 for cell in cells.sample
+        )
     return any(re.search(r"\d", cell) for cell in cells.sample)
 
 

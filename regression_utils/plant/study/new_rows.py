@@ -64,4 +64,5 @@ def _read(plant: PlantFile, source: Source, reading: Mapping[str, Any]) -> Plant
         return read_plant(source, **options)
     except UnsettledDecimal:
         # The study's decimal mark counts only if the new rows show none of their own.
-        return read_plant(source, **plant.spelling | options)
+        options["decimal"] = plant.spelling.get("decimal")
+        return read_plant(source, **options)
