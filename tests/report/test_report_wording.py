@@ -80,6 +80,7 @@ def test_one_typo_does_not_become_the_typical_error(days):
     days.loc["2023-08-17", "Effluent TN"] = 2100
     text = said(days)
     assert number_after("typically off by", text) == pytest.approx(1, abs=0.2)
+    assert number_after("equation: it is off by", text) == pytest.approx(1, abs=0.2)
     assert number_after(r"mg/L \(or", text) == pytest.approx(2080 / 330**0.5, rel=0.05)
 
 
@@ -107,4 +108,5 @@ def test_rain_to_come_is_answered_in_the_effluent_that_the_permit_limits(days):
         assert (wet, dry) == pytest.approx((17, 9), abs=0.7)
     for text in (told, " ".join(summary_lines(study))):
         assert number_after("highest on January 27, 2024, at", text) > 85
+    assert number_after("1 day</th><td>", page.replace("<td>", "<td> ")) < 1.3
     assert "Inputs of 3 rows up to 2024-01-28: blank" in told

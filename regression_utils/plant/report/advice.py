@@ -1,7 +1,8 @@
 """The verdicts in plain words: what to use, how far off it will be, what drives it."""
 
+import pandas as pd
+
 from regression_utils.plant.report import words
-from regression_utils.plant.report.laboratory import ageless_error
 from regression_utils.plant.report.shown import Shown
 from regression_utils.plant.report.standing import standing
 from regression_utils.plant.report.words import Words, percent
@@ -30,14 +31,21 @@ def advice(study: Study) -> tuple[list[Advice], list[Advice]]:
 
 
 def _verdict(study: Study, found: TargetStudy) -> Advice:
-    spell, error = Words(study), _error(study, found)
-    judge = _win if found.verdict.beats_baseline else _no_win
-    what, sentences = judge(spell, found, error)
-    if found.equation.beats_baseline:
-        error = spell.amount(found.equation.rmse, found.name)
+    spell, verdict, equation = Words(study), found.verdict, found.equation
+    error, aside = _error(study, found, found.quantity_predictions.predicted)
+    if found.quantity != found.name:
+        points = words.number(verdict.scores.rmse[verdict.chosen], 2)
+        error += " in the effluent"
+        aside = aside or f" ({points} points of removal)"
+    judge = _win if verdict.beats_baseline else _no_win
+    what, sentences = judge(spell, found, error + aside)
+    if equation.beats_baseline:
+        rows = equation.replayed.index.to_numpy()
+        effluent = found.estimates.target.to_quantity(equation.replayed, rows)
+        error, aside = _error(study, found, pd.Series(effluent, rows))
         sentences.append(
-            "With no recent result, use the equation: it is off by "
-            f"{error.replace('percentage ', '')}."
+            f"With no recent result, use the equation: it is off by {error}"
+            f"{' apart from wild values' * bool(aside)}."
         )
     return f"{spell.title(found.name)}: {what}.", " ".join(sentences)
 
@@ -91,7 +99,8 @@ def _no_win(spell: Words, found: TargetStudy, error: str) -> tuple[str, list[str
     sentences = [f"The predictions are typically off by {error}."]
     own = verdict.scores.rmse[verdict.chosen]
     what = "go by recent results"
-    if own > (1 - _USEFUL_GAIN) * ageless_error(found):
+    ageless = verdict.scores.rmse[~verdict.scores.needs_results].min()
+    if own > (1 - _USEFUL_GAIN) * ageless:
         what = "go by its usual level"
         sentences.append("They do little better than a plain average.")
     if verdict.share < -_USEFUL_GAIN:
@@ -108,20 +117,18 @@ def _no_win(spell: Words, found: TargetStudy, error: str) -> tuple[str, list[str
     return what, [*sentences, f"{shown}."]
 
 
-def _error(study: Study, found: TargetStudy) -> str:
-    """State the typical error of the effluent, apart from wild values that swamp it."""
-    spell, shown = Words(study), Shown(study, found)
-    own, whole = found.verdict.scores.rmse[found.verdict.chosen], found.quantity_rmse
-    is_shown = shown.name == found.quantity
+def _error(study: Study, found: TargetStudy, predicted: pd.Series) -> tuple[str, str]:
+    """State the quantity's typical error, and in an aside any that wild values make."""
+    shown = Shown(study, found)
 
     def stated(error: float) -> str:
-        return shown.error(error) if is_shown else spell.amount(error, found.quantity)
+        if shown.name == found.quantity:
+            return shown.error(error)
+        return Words(study).amount(error, found.quantity)
 
-    where = " in the effluent" * (found.quantity != found.name)
-    rows = found.quantity_predictions
-    errors = (rows.observed - rows.predicted).drop(found.wild.row, errors="ignore")
-    if (usual := (errors**2).mean() ** 0.5) < _MASKED * whole:
-        return f"{stated(usual)}{where} (or {stated(whole)} with wild values counted)"
-    if not where:
-        return stated(whole)
-    return f"{stated(whole)}{where} ({words.number(own, 2)} points of removal)"
+    squares = (found.quantity_predictions.observed - predicted) ** 2
+    whole = squares.mean() ** 0.5
+    usual = squares.drop(found.wild.row, errors="ignore").mean() ** 0.5
+    if usual < _MASKED * whole:
+        return stated(usual), f" (or {stated(whole)} with wild values counted)"
+    return stated(whole), ""

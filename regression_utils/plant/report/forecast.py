@@ -23,9 +23,10 @@ def section(study: Study) -> Iterator[str]:
     """Yield each target's forecast and its replayed errors; nothing without --ahead."""
     spell = Words(study)
     for found in study.targets.values():
-        if found.leads.empty:
+        if not len(found.forecast_rows):
             continue
         shown = Shown(study, found)
+        leads = found.leads if shown.name == found.name else found.quantity_leads
         yield element("h3", spell.label(shown.name, shown.unit))
         yield _forecast(spell, shown, found.new_rows)
         given = (
@@ -35,26 +36,24 @@ def section(study: Study) -> Iterator[str]:
             else "Its inputs were unknown, as they are now."
         )
         yield paragraph(
-            f"The forecast of {spell.name(found.name)}, whose every row is in "
-            "predictions.csv, was replayed through the record and scored at each lead.",
+            "This forecast was replayed through the record, and scored at each lead.",
             given if found.inputs else "",
+            f"Every row of {spell.name(found.name)} is in predictions.csv.",
         )
         yield table(
             "Lead",
             [
-                words.labeled("Typical error", spell.error_unit(found.name)),
+                words.labeled("Typical error", shown.error_unit),
                 "Baseline's error",
                 "Inside 90% interval",
             ],
             {
                 spell.duration(each.Index): [
-                    number(each.rmse),
-                    number(each.baseline_rmse),
+                    number(shown.size(each.rmse)),
+                    number(shown.size(each.baseline_rmse)),
                     percent(each.coverage),
                 ]
-                for each in found.leads.iloc[
-                    spread(len(found.leads), _MOST_LEADS)
-                ].itertuples()
+                for each in leads.iloc[spread(len(leads), _MOST_LEADS)].itertuples()
             },
         )
 

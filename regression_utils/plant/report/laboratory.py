@@ -28,18 +28,9 @@ def section(study: Study) -> Iterator[str]:
     for found in study.targets.values():
         yield element("h3", spell.title(found.name))
         errors = found.by_age.dropna()
-        errors = errors.assign(
-            baseline=errors.baseline.clip(upper=ageless_error(found))
-        )
         finding = _finding(spell, found, errors)
         yield paragraph(finding)
         yield _chart(spell, found, errors, finding)
-
-
-def ageless_error(found: TargetStudy) -> float:
-    """Return the RMSE of the best rule that needs neither inputs nor recent results."""
-    scores = found.verdict.scores
-    return float(scores.rmse[~scores.needs_results].min())
 
 
 def _finding(spell: Words, found: TargetStudy, errors: pd.DataFrame) -> str:

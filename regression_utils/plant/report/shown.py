@@ -8,7 +8,7 @@ from regression_utils.plant.study.limits import Values
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 
-BOUNDS = ["predicted", "lower", "upper"]
+_BOUNDS = ["predicted", "lower", "upper"]
 
 
 class Shown:
@@ -19,23 +19,27 @@ class Shown:
         self.name = own[0].column if own else found.quantity
         self.limits = [each for each in own if each.column == self.name]
         self.unit = (own and own[0].unit) or Words(study).unit(self.name)
+        self.error_unit = "percentage points" if self.unit == "%" else self.unit
         self._found = found
 
     def in_unit(self, values: Values) -> Values:
         """Convert values from the table's unit."""
         return self.limits[0].in_unit(values) if self.limits else values
 
+    def size(self, differences: Values) -> Values:
+        """Convert differences from the table's unit."""
+        return self.in_unit(differences) - self.in_unit(0.0)
+
     def error(self, difference: float) -> str:
         """Return a difference, given in the table's unit, with the shown one."""
-        size = self.in_unit(difference) - self.in_unit(0.0)
-        return with_unit(number(size, 2), "points" if self.unit == "%" else self.unit)
+        return with_unit(number(self.size(difference), 2), self.error_unit)
 
     def at(self, rows: np.ndarray) -> pd.DataFrame:
         """Return the prediction and its interval at some rows."""
         estimates = self._found.estimates
         is_own = self.name == self._found.name
         found = (estimates.of_target if is_own else estimates.of_quantity)(rows)
-        return self.in_unit(found[BOUNDS])
+        return self.in_unit(found[_BOUNDS])
 
     def expected(self, row: int) -> str:
         """Return one row's prediction, with its interval in brackets."""

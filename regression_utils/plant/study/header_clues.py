@@ -42,7 +42,7 @@ def sounds_calculated(header: str) -> bool:
 
 def sounds_like_result(header: str) -> bool:
     """Tell whether a header names an outlet or a measure of water quality."""
-    return _mentions(header, f"{_OUTLET}|{_QUALITY}")
+    return _mentions(header, _OUTLET) or any(map(_is_quality, _name_words(header)))
 
 
 def same_sample(target: str, headers: Collection[str]) -> list[str]:
