@@ -35,7 +35,9 @@ def read_frame(frame: pd.DataFrame, options: Options) -> list[Table]:
     # pandas may have taken a title, or a row of days, for the header.
     names = sum(kind_of(header) == "text" for header in headers)
     if 2 * names < len(headers) and any(c.texts is not None for c in cells):
-        values = zip(*(c.astype(object).fillna("") for c in columns), strict=True)
+        values = zip(
+            *(c.astype(object).to_numpy(na_value="") for c in columns), strict=True
+        )
         top = [] if isinstance(frame.columns, pd.RangeIndex) else [headers]
         tables = tables_from_rows([*top, *values], "", options) or tables
     for table in tables:
