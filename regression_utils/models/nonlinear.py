@@ -148,6 +148,7 @@ def fit_curve(
 
     Examples
     --------
+    >>> import numpy as np
     >>> from regression_utils import fit_curve
     >>> def decay(t, first, rate):
     ...     return first * np.exp(-rate * t)
