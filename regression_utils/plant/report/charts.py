@@ -88,12 +88,7 @@ class Chart:
         parts = np.array_split(rows, _MOST_POINTS // 2)
         picks = (np.argmin, np.argmax)
         rows = np.unique([p[pick(values[p])] for p in parts for pick in picks])
-        times = self.times(index, rows)
-        gaps = np.flatnonzero(np.diff(times) > np.ptp(times) / 40) + 1
-        x, y = (
-            np.insert(times, gaps, times[gaps]),
-            np.insert(values[rows], gaps, np.nan),
-        )
+        x, y = broken_at_gaps(self.times(index, rows), values[rows])
         self.line(x, y, key, BLACK, linewidth=0.6)
 
     def times(self, index: pd.Index, rows: Any) -> np.ndarray:
@@ -134,3 +129,16 @@ class Chart:
         if key:
             mark = f'<span style="color:{color}" aria-hidden="true">{sign}</span>'
             self._keys.append(f"<span>{mark}&nbsp;{text(key)}</span>")
+
+
+def broken_at_gaps(times: np.ndarray, *lines: Any) -> list[np.ndarray]:
+    """Return the times and the lines, with a blank in each long gap.
+
+    Examples
+    --------
+    >>> broken_at_gaps(np.array([0, 1, 99]), [5.0, 6.0, 7.0])[1].tolist()
+    [5.0, 6.0, nan, 7.0]
+    """
+    gaps = np.flatnonzero(np.diff(times) > np.ptp(times) / 20) + 1
+    blanked = [np.insert(np.asarray(line), gaps, np.nan) for line in lines]
+    return [np.insert(times, gaps, times[gaps]), *blanked]

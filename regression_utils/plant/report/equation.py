@@ -128,8 +128,13 @@ def judgment(study: Study, found: TargetStudy) -> str:
         f"{spell.amount(equation.rmse, found.name)} (R² {words.r2(equation.r2)}), "
         f"against {rule_error} for {rule}."
     )
+    used = {term.input for term in equation.terms}
+    if doubtful := [name for name in study.plan.doubtful[found.name] if name in used]:
+        text += f" It needs {spell.names(doubtful)}, perhaps from the same sample."
     if equation.beats_baseline:
-        return text
+        is_masked = equation.rmse > 0.95 * equation.baseline_rmse and len(found.wild)
+        note = " Those figures count the wild values. On ordinary rows it does better."
+        return text + note * bool(is_masked)
     return f"{text} It is not shown to beat that simple rule, so use the rule instead."
 
 

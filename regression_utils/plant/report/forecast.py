@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regression_utils.plant.report import words
-from regression_utils.plant.report.charts import Chart
+from regression_utils.plant.report.charts import Chart, broken_at_gaps
 from regression_utils.plant.report.markup import element, paragraph, table
 from regression_utils.plant.report.shown import Shown, spread
 from regression_utils.plant.report.standing import stated_limit
@@ -88,8 +88,9 @@ def recent_chart(study: Study, found: TargetStudy) -> str:
     if is_censored.any():
         key = words.capital(spell.censoring(found.quantity))
         chart.line(times, observed.where(is_censored), key, PURPLE, "", zorder=3)
-    chart.line(times, rows.predicted, "Predicted", BLUE)
-    chart.band(times, rows.lower, rows.upper, "90% interval")
+    x, predicted, lower, upper = broken_at_gaps(times, *rows.to_numpy().T)
+    chart.line(x, predicted, "Predicted", BLUE)
+    chart.band(x, lower, upper, "90% interval")
     for limit in shown.limits:
         key = "Limit" if limit.average is None else "Limit on the mean"
         chart.level(shown.in_unit(limit.limit), key, RED)

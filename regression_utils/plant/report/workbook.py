@@ -11,14 +11,14 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from regression_utils.plant.report.equation import FileUnit, StatedEquation, judgment
-from regression_utils.plant.report.words import Words
+from regression_utils.plant.report.words import Words, number
 from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plant.study.terms import Term
 from regression_utils.validation.history import DAY
 
 _HEADINGS = ["Term", "Value", "Coefficient", "Valid from", "Valid to", "Check"]
-_HEADINGS += ["Coefficient: 95% from", "to"]
+_HEADINGS += ["Coef. 95% from", "to"]
 _UNIX_EPOCH = "DATE(1970,1,1)"
 
 
@@ -36,7 +36,7 @@ class _Sheet:
         self._book, self._cells, self.row = book, book.add_worksheet(title), 0
         self._cells.set_landscape()
         self._cells.fit_to_pages(1, 0)
-        for first, last, width in [(0, 0, 52), (1, 1, 18), (2, 7, 14)]:
+        for first, last, width in [(0, 0, 52), (1, 1, 18), (2, 7, 17)]:
             self._cells.set_column(first, last, width)
 
     def add(
@@ -44,12 +44,14 @@ class _Sheet:
     ) -> Formula:
         """Add a row, and return a reference to its value, in the second cell."""
         for column, value in enumerate(values):
-            style = self._book.add_format({"bold": bold})
+            style = self._book.add_format({"bold": bold, "align": "right"})
+            stored = value.value if isinstance(value, Formula) else value
+            if isinstance(stored, float) and not (entry and column == 1):
+                style.set_num_format(_five_digits(stored))
             if entry and column == 1:
                 style.set_bg_color("#FFF2CC")
             if isinstance(value, Formula):
-                text, stored = value
-                self._cells.write_formula(self.row, column, text, style, stored)
+                self._cells.write_formula(self.row, column, value.text, style, stored)
             elif isinstance(value, str):
                 self._write_text(column, value, bold)
             else:
@@ -68,6 +70,7 @@ class _Sheet:
 
     def _write_text(self, column: int, text: str, bold: bool) -> None:
         style = {"bold": bold, "quote_prefix": True, "text_wrap": True, "valign": "top"}
+        style["align"] = "right" if column else "left"
         # XlsxWriter passes text between these tags into the file as markup.
         text += " " * (text.startswith("<r>") and text.endswith("</r>"))
         self._cells.write_string(self.row, column, text, self._book.add_format(style))
@@ -77,9 +80,9 @@ def write_workbook(study: Study, path: Path) -> None:
     """Write one sheet for each target. The same study gives the same bytes."""
     with Workbook(path, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         book.set_properties({"created": datetime(1980, 1, 1)})
-        for number, found in enumerate(study.targets.values(), start=1):
+        for place, found in enumerate(study.targets.values(), start=1):
             name = re.sub(r"\W+", " ", Words(study).title(found.name)).strip()
-            title = f"{number} {name}" if len(study.targets) > 1 else name or "Equation"
+            title = f"{place} {name}" if len(study.targets) > 1 else name or "Equation"
             _fill(_Sheet(book, title[:31]), study, found)
 
 
@@ -189,6 +192,14 @@ def _clock(term: Term, time: str) -> str:
     if term.kind == "weekday":
         return f"IF(WEEKDAY({time},3)={term.span:.0f},1,0)"
     return f"{term.kind.upper()}(2*PI()*({time}-{_UNIX_EPOCH})*{DAY}/{term.span:.0f})"
+
+
+def _five_digits(value: float) -> str:
+    """Return a format that shows five digits. The cell keeps them all."""
+    shown = number(value, 5)
+    if "e" in shown:
+        return "0.0000E+00"
+    return "0." + "0" * max(len(shown.partition(".")[2]), 1)
 
 
 def _typical(value: float) -> float:
