@@ -1,6 +1,7 @@
 """What was already known of a measured series when each row was predicted."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -117,29 +118,31 @@ class History:
         # A leading NaN lets "the number of results known" index the newest of them.
         self._results = np.r_[np.nan, values[self.measured]]
         self._times = np.r_[np.nan, clock.ticks[self.measured]]
-        self._count = clock.known(self.measured, np.arange(len(values)), delay)
-        self._smoothed: dict[float, np.ndarray] = {}
-        self._means = np.nancumsum(self._results) / np.arange(len(self._results)).clip(
-            1
-        )
-        self._means[0] = np.nan
-        self._medians: dict[int, np.ndarray] = {}
+        self._count = self._counted(delay)
+        self._summaries: dict[tuple[str, float], np.ndarray] = {}
         #: The usual time between the first results.
         self.step = step = usual_step(self._times[1 : FIRST_ROWS + 1])
         #: The daily and weekly cycles that the results are frequent enough to show.
         self.cycles = [c for c in (DAY, WEEK) if clock.dated and step <= c / 2]
 
     def delayed(self, delay: float, like: "History | None" = None) -> "History":
-        """Return the same results with another delay, sharing what can be shared.
-
-        ``like`` is another series that has the same rows and that delay.
-        """
-        other, rows = copy.copy(self), np.arange(len(self._count))
+        """Return the same results with another delay, which ``like`` has already."""
+        if delay == self.delay:
+            return self
+        other = copy.copy(self)
         other.delay = delay
-        other._count = (
-            like._count if like else self.clock.known(self.measured, rows, delay)
-        )
+        other._count = like._count if like else self._counted(delay)
         return other
+
+    def of_values(self, values: np.ndarray) -> "History":
+        """Return the history of other values in the same rows."""
+        other = copy.copy(self)
+        other._results, other._summaries = np.r_[np.nan, values[self.measured]], {}
+        return other
+
+    def forget(self) -> None:
+        """Free the running means and medians, which are made again when needed."""
+        self._summaries.clear()
 
     def result(self, counts: np.ndarray) -> np.ndarray:
         """Return results by their number, from 1."""
@@ -147,7 +150,7 @@ class History:
 
     def mean(self, rows: np.ndarray) -> np.ndarray:
         """Return the mean of all the known results."""
-        return self._means[self._count[rows]]
+        return self._summary(("mean", 0), lambda each: each.expanding().mean(), rows)
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """Return the number of results known."""
@@ -164,17 +167,17 @@ class History:
 
     def smoothed(self, rows: np.ndarray, weight: float = 0.5) -> np.ndarray:
         """Return the exponentially weighted mean, with ``weight`` on the newest."""
-        if weight not in self._smoothed:
-            means = pd.Series(self._results).ewm(alpha=weight, adjust=False).mean()
-            self._smoothed[weight] = means.to_numpy()
-        return self._smoothed[weight][self._count[rows]]
+        return self._summary(
+            ("smoothed", weight),
+            lambda each: each.ewm(alpha=weight, adjust=False).mean(),
+            rows,
+        )
 
     def median(self, rows: np.ndarray, results: int) -> np.ndarray:
         """Return the median of so many of the newest known results."""
-        if results not in self._medians:
-            medians = pd.Series(self._results).rolling(results, 1).median()
-            self._medians[results] = medians.to_numpy()
-        return self._medians[results][self._count[rows]]
+        return self._summary(
+            ("median", results), lambda each: each.rolling(results, 1).median(), rows
+        )
 
     def same_time(self, rows: np.ndarray, cycle: float = DAY) -> np.ndarray:
         """Return the newest known result from the same time of day, or of week."""
@@ -199,6 +202,20 @@ class History:
             np.array([self._as_of(moment - k * cycle, rows) for k in range(5)])
             for moment in (start, start - np.nan_to_num(self.age(rows)))
         ]
+
+    def _counted(self, delay: float) -> np.ndarray:
+        rows = np.arange(len(self.clock.ticks))
+        return self.clock.known(self.measured, rows, delay).astype(np.int32)
+
+    def _summary(
+        self,
+        key: tuple[str, float],
+        make: Callable[[pd.Series], pd.Series],
+        rows: np.ndarray,
+    ) -> np.ndarray:
+        if key not in self._summaries:
+            self._summaries[key] = make(pd.Series(self._results)).to_numpy()
+        return self._summaries[key][self._count[rows]]
 
     def _cycle_start(self, rows: np.ndarray, cycle: float) -> np.ndarray:
         cycles = np.ceil(np.nan_to_num(self.age(rows), nan=cycle) / cycle)

@@ -113,10 +113,9 @@ class Features:
     def _at_results(self, term: Term, known: np.ndarray) -> np.ndarray:
         """Return a term's input at the last known result, or smoothed over those."""
         rows = self.series.rows
-        if term.kind == "change":
-            values = self.inputs.held(term, rows[known - 1])
-        else:
-            values = self.inputs.smoothed(term, rows, self.series.fingerprint)[
+        values = self.inputs.held(term, rows[known - 1])
+        if term.kind != "change":
+            values -= self.inputs.surprises(term, rows, self.series.fingerprint)[
                 known - 1
             ]
         return np.where(known > 0, values, np.nan)

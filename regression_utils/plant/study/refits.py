@@ -60,7 +60,10 @@ class Refits:
             experts = list(fit_experts(sums, features))
             if not done:
                 shape = len(counts) * len(_MEMORIES), len(experts)
-                slopes, fitted = np.zeros((*shape, width)), np.empty((2, *shape))
+                slopes, fitted = (
+                    np.zeros((*shape, width), np.float32),
+                    np.empty((2, *shape)),
+                )
             sets = np.arange(len(sums.counts))[:, None]
             # A memory's own means differ from the centers.
             away = means[(done + sets[:, 0]) // len(_MEMORIES)] - sums.means

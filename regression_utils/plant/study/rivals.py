@@ -13,9 +13,17 @@ _GROWTH = 1.25
 _MOST_TRAINING_ROWS = 10_000
 
 
-def replay_baselines(target: Target, rows: np.ndarray) -> pd.DataFrame:
+def needs_results(name: str) -> bool:
+    """Tell whether a method needs recent results to predict."""
+    return not name.startswith(("training mean", "typical effluent", "hour-of-day"))
+
+
+def replay_baselines(
+    target: Target, rows: np.ndarray, with_results: bool = True
+) -> pd.DataFrame:
     """Predict some rows by each baseline, refitted as the results grow by a quarter."""
     measured, fits = target.measured, baselines(target)
+    fits = {n: fit for n, fit in fits.items() if with_results or not needs_results(n)}
     counts = growing(1, len(measured), _GROWTH)
     known = target.clock.known(measured, rows, target.delay)
     predictions = np.full((len(rows), len(fits)), np.nan)

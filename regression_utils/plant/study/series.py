@@ -46,7 +46,7 @@ class Series:
         self.scales = [_plain(tamed), self._logarithm(tamed)]
         if target.influent is not None and target.quantity_name != target.name:
             self.scales.append(self._share(target.influent))
-        self._pasts = [History(scale.values, self.clock) for scale in self.scales]
+        self._pasts = [target.history.of_values(scale.values) for scale in self.scales]
         results = tamed[self.rows]
         self._least = np.r_[0, np.minimum.accumulate(results)]
         self._most = np.r_[0, np.maximum.accumulate(results)]
@@ -55,6 +55,11 @@ class Series:
         """Return each scale's history, with results that take so long to arrive."""
         first = self._pasts[0].delayed(delay)
         return [first, *(past.delayed(delay, first) for past in self._pasts[1:])]
+
+    def forget(self) -> None:
+        """Free what only speeds up further replays."""
+        for past in (*self._pasts, self.target.history, self.target.unsplit.history):
+            past.forget()
 
     def floor(self, known: np.ndarray) -> np.ndarray:
         """Return 0 where none of the first ``known`` results is negative, else −∞."""

@@ -179,10 +179,12 @@ class Study:
         -------
         dict
         """
-        targets = {
-            name: results.of_target(found) | {"left_out": self.plan.left_out[name]}
-            for name, found in self.targets.items()
-        }
+        targets = {}
+        for name, found in self.targets.items():
+            targets[name] = results.of_target(found) | {
+                "left_out": self.plan.left_out[name]
+            }
+            found.estimates.predictor.series.forget()
         return results.plain(
             {
                 "format_version": results.FORMAT_VERSION,

@@ -223,8 +223,8 @@ class TargetStudy:
         Ages are in seconds or rows, and infinity stands for no recent result.
         """
         self._progress(f"{self.name}: older results")
-        rows, scores = self._side_rows, self.verdict.scores
-        rules = self._baselines.loc[rows, scores.index[~scores.needs_results]]
+        rows = self._side_rows
+        rules = self._baselines(rows, with_results=False)
         most = min(_rms(self._target.observed[rows] - rules[name]) for name in rules)
         return ages.by_age(self.estimates.predictor, rows, most)
 
@@ -251,12 +251,12 @@ class TargetStudy:
         """A short soft sensor, which needs no recent result."""
         from regression_utils.plant.study.equation import find_equation
 
-        scores, limits = self.verdict.scores, None
+        limits = None
         self._progress(f"{self.name}: equation")
         if self.quantity in self.record.plant.columns:
             limits = self.record.censoring(self.quantity)
             limits = limits if np.isfinite(limits).any() else None
-        rivals = self._baselines[scores.index[~scores.needs_results]]
+        rivals = self._baselines(self._tested, with_results=False)
         with threadpool_limits(1):
             return find_equation(
                 self._target, self.record.inputs, self.inputs, limits, rivals
@@ -326,19 +326,19 @@ class TargetStudy:
             (leads > 0) & (leads <= self.record.ahead + self.record.clock.step / 2)
         ]
 
-    @cached_property
-    def _baselines(self) -> pd.DataFrame:
+    def _baselines(self, rows: np.ndarray, with_results: bool) -> pd.DataFrame:
         from regression_utils.plant.study.rivals import replay_baselines
 
         with threadpool_limits(1):
-            return replay_baselines(self._target, self._tested)
+            return replay_baselines(self._target, rows, with_results)
 
     def _judge(self, estimates: Estimates) -> "Verdict":
         from regression_utils.plant.study.verdict import BLEND, WITHOUT_INPUTS, judge
 
         found = estimates.of_target(self._tested)
         blends = {BLEND: found.predicted, WITHOUT_INPUTS: found.without_inputs}
-        return judge(self._observed, pd.DataFrame(blends).join(self._baselines))
+        rivals = self._baselines(self._tested, with_results=True)
+        return judge(self._observed, pd.DataFrame(blends).join(rivals))
 
 
 def _rms(errors: np.ndarray) -> float:

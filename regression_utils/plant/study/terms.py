@@ -143,7 +143,7 @@ class Inputs:
         #: Lags count hours, or rows where those are further apart.
         self.unit = max(clock.first_step, HOUR) if clock.dated else 1.0
         self.is_hourly = clock.dated and self.unit < DAY / 2
-        self._smoothed: dict[tuple[Term, int], np.ndarray] = {}
+        self._surprises: dict[tuple[Term, int], np.ndarray] = {}
         self._read: dict[str, Input] = {}
 
     def __getitem__(self, name: str) -> Input:
@@ -197,9 +197,10 @@ class Inputs:
             return source.log(rows)
         return source.above(rows) if term.kind == "above" else source.values[rows]
 
-    def smoothed(self, term: Term, rows: np.ndarray, key: int) -> np.ndarray:
-        """Return the same, smoothed along the rows, which ``key`` stands for."""
-        if (term, key) not in self._smoothed:
-            means = pd.Series(self.held(term, rows)).ewm(alpha=0.5, adjust=False).mean()
-            self._smoothed[term, key] = means.to_numpy()
-        return self._smoothed[term, key]
+    def surprises(self, term: Term, rows: np.ndarray, key: int) -> np.ndarray:
+        """Return the same less its smoothed value along the rows, named by ``key``."""
+        if (term, key) not in self._surprises:
+            values = pd.Series(self.held(term, rows))
+            values -= values.ewm(alpha=0.5, adjust=False).mean()
+            self._surprises[term, key] = values.to_numpy(np.float32)
+        return self._surprises[term, key]

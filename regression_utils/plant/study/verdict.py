@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from regression_utils.plant.study.rivals import needs_results
 from regression_utils.validation.scores import pooled_scores
 from regression_utils.validation.significance import mean_test
 
@@ -22,7 +23,6 @@ _MOST_EXCUSED = 5
 #: Independent rows × explained over unexplained variance, at which four records in
 #: five show a gain. `benchmarks/study_verdict.py --detectable` checks it.
 _EVIDENCE_NEEDED = 45
-_WITHOUT_RESULTS = ("training mean", "typical effluent", "hour-of-day")
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def judge(observed: np.ndarray, predictions: pd.DataFrame) -> Verdict:
     """Score the blend and each baseline, which are the other columns, and test it."""
     scores = pooled_scores(observed, predictions)
     scores["kind"] = np.where(scores.index == BLEND, "procedure", "baseline")
-    scores["needs_results"] = ~scores.index.str.startswith(_WITHOUT_RESULTS)
+    scores["needs_results"] = scores.index.map(needs_results)
     rivals = scores.rmse.drop(BLEND)
     best = first_least(rivals.clip(lower=1e-9 * rivals["training mean"]))
     errors = {name: observed - p.to_numpy() for name, p in predictions.items()}

@@ -54,10 +54,11 @@ class Weights:
         floor = 1e-18 * recent[:, [-2]] + 1e-300
         merits = -evidence[:, None] * np.log(recent[:, :-2] + floor)
         prior = np.log(_SHARES[kinds] / np.bincount(kinds)[kinds])
-        self._merits = np.vstack([prior, prior + merits])
+        merits = np.vstack([prior, prior + merits])
+        self._merits = (merits - merits.max(axis=1, keepdims=True)).astype(np.float32)
 
     def after(self, known: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
         """Return rows × models, given the number of errors that each row knows."""
-        merits = self._merits[known][:, among]
+        merits = self._merits[known][:, among].astype(float)
         weights = np.exp(np.maximum(merits - merits.max(axis=1, keepdims=True), -200))
         return weights / weights.sum(axis=1, keepdims=True)
