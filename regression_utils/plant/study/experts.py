@@ -20,7 +20,7 @@ _LEFT_OUT = 1e12
 _NARROW_FORMS = [("now", "change"), ("surprise",), ("log", "log surprise")]
 _BROAD_FORMS = ("now", "surprise", "mean", "above")
 
-_SIZES_WITHOUT_INPUTS = (1, 2, 4)
+_SIZES_WITHOUT_INPUTS = (1, 2, 3, 5)
 _SIZES_WITH_INPUTS = (1, 2, 3, 4, 6, 10, 16)
 #: Head starts and handicaps in forward selection, in squared t statistics.
 _CORE_HEAD_START, _COST_OF_RANK = 4.0, 1.5
@@ -52,6 +52,10 @@ def _designs(
     on_base = np.repeat([_ON_CORE, _ON_HISTORY, _ON_CLOCK], parts)
     on_core = on_base[: len(core)]
     yield base, [on_core, on_base[: sum(parts[:2])], on_base, on_base / 16], False
+
+    if len(features.weekend):  # Many inputs show it, and must not get the credit.
+        columns = np.r_[core[:2], features.weekend]
+        yield columns, [np.ones(len(columns))], False
 
     given, free = np.split(base, [min(1, len(core))])
     costs = np.where(np.isin(free, core), -_CORE_HEAD_START, 0)

@@ -37,7 +37,7 @@ class Features:
     history : list of ndarray
         For each scale, the positions of its history columns: the smoothed result,
         from which models predict the departure, and then the others' distance from it.
-    clock, input_columns : ndarray
+    clock, weekend, input_columns : ndarray
         The positions of the other columns. The inputs' start at ``first_input``.
     terms : list of Term
         What the input columns are.
@@ -66,6 +66,8 @@ class Features:
         self.first_input = start + len(self._clock_terms)
         self.width = self.first_input + len(self.terms)
         self.clock = np.arange(start, self.first_input)
+        is_weekend = [t.kind in ("weekend", "change") for t in self._clock_terms]
+        self.weekend = self.clock[np.array(is_weekend, bool)]
         self.input_columns = np.arange(self.first_input, self.width)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from regression_utils.plant.study.schedule import growing, thinned
 from regression_utils.plant.study.series import Series
 from regression_utils.plant.study.terms import Inputs
 from regression_utils.plant.study.weights import Weights
+from regression_utils.validation.history import DAY
 
 FIRST_FIT = 6
 _CHUNK_ROWS = 4000
@@ -116,6 +117,8 @@ class Replay:
             variances[part] = fits.variances[refit]
         values += self.features.anchors(X)[:, fits.scale]
         rules = []
+        if self.situation.with_results and DAY in self._past.cycles:
+            days_ago = self._past.cycles_ago(rows, DAY)[0]
         for number, scale in enumerate(series.scales):
             own, past = fits.scale == number, self.features.pasts[number]
             values[:, own] = scale.undo(values[:, own], rows, variances[:, own])
@@ -126,6 +129,8 @@ class Replay:
                         past.last(rows),
                         *(past.smoothed(rows, w) for w in (0.5, 0.1)),
                     ]
+                    if DAY in past.cycles:
+                        simple.append(np.median(past.result(days_ago), axis=0))
                 rules.append(scale.undo(np.column_stack(simple), rows, np.zeros(1)))
         low, high = series.reach(self._past.count(rows))
         np.clip(values, low[:, None], high[:, None], out=values)
