@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from regression_utils.models.stepwise import StepwiseRegression
     from regression_utils.models.wrtds import Wrtds
     from regression_utils.plant.reading import read_plant
+    from regression_utils.plant.study.findings import Study
     from regression_utils.plant.study.run import run_study
-    from regression_utils.plant.study.study import Study
 
 __version__ = "2.0.0"
 

@@ -13,7 +13,6 @@ from regression_utils.locations import PACKAGE
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"commands", "cli_study"},
     {"publish"},
     {"plant.report"},
     {"plots"},

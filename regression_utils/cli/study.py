@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from regression_utils.plant.errors import InputError, NoTargetError
 
 if TYPE_CHECKING:
-    from regression_utils.plant.study.study import Study
+    from regression_utils.plant.study.findings import Study
 
 _SINGLE_READING = ["date_order", "year", "decimal", "encoding", "time", "header"]
 

@@ -13,6 +13,7 @@ from regression_utils.plant.files.filled import void_filled_in, void_formulas_on
 from regression_utils.plant.files.joining import joined, stacked
 from regression_utils.plant.files.layout import NO_TABLE
 from regression_utils.plant.files.naming import name_columns
+from regression_utils.plant.files.opening import Source, naming, read_tables
 from regression_utils.plant.files.options import Account, Options
 from regression_utils.plant.files.ordering import in_time_order, note_gaps
 from regression_utils.plant.files.plant_file import PlantFile
@@ -24,7 +25,6 @@ from regression_utils.plant.files.plausibility import (
 from regression_utils.plant.files.removal import complete_removals, to_percent
 from regression_utils.plant.files.series import SECOND, Series
 from regression_utils.plant.files.size import check_size
-from regression_utils.plant.files.sources import Source, naming, read_tables
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.units import conversion
 from regression_utils.plant.files.wording import listed, quoted

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from regression_utils.conventions import CAPTION_START, METADATA_KEY
-from regression_utils.plots.summary import summarize
+from regression_utils.plots.fingerprint import summarize
 from regression_utils.prose import say
 
 DOTS_PER_INCH = 170

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from regression_utils.plots.figure import TOLERANCE, can_show, image_tag, png, publish
-from regression_utils.plots.summary import summarize
+from regression_utils.plots.fingerprint import summarize
 
 _FRAME_DOTS_PER_INCH = 130
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from regression_utils.conventions import CAPTION_START, PLOT_TAG, PROSE_TAG
 from regression_utils.publish.chapter import Chapter, details
 from regression_utils.publish.cross_references import label
-from regression_utils.publish.folds import Passage, passages, words
+from regression_utils.publish.dropdowns import Passage, passages, words
 from regression_utils.publish.refresh import tidy
 
 _EQUATION = re.compile(

@@ -12,9 +12,9 @@ from regression_utils.conventions import METADATA_KEY, PLOT_TAG, PROSE_TAG
 from regression_utils.publish.book import Book
 from regression_utils.publish.chapter import Chapter, code_cells, details, outputs
 from regression_utils.publish.checks import faults
+from regression_utils.publish.dropdowns import collapsed
 from regression_utils.publish.errors import BuildError
 from regression_utils.publish.execution import run_chapters
-from regression_utils.publish.folds import collapsed
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 # Reducing a picture to a palette may shift a color by this much, of 255.

@@ -9,7 +9,7 @@ import pytest
 
 from regression_utils import read_plant
 from regression_utils.plant.errors import InputError, NoTargetError
-from regression_utils.plant.study.plan import make_plan
+from regression_utils.plant.study.plan.targets import make_plan
 
 UCI = """Date Q-E ZN-E PH-E DBO-E DQO-E SS-E SSV-E SED-E COND-E PH-P DBO-P SS-P SSV-P
 SED-P COND-P PH-D DBO-D DQO-D SS-D SSV-D SED-D COND-D PH-S DBO-S DQO-S SS-S SSV-S SED-S
@@ -196,7 +196,7 @@ def test_a_measured_digester_raises_no_false_alarm(measured):
 
 def test_planning_loads_no_slow_library():
     code = (
-        "import sys, regression_utils.plant.study.plan;"
+        "import sys, regression_utils.plant.study.plan.targets;"
         "sys.exit('sklearn' in sys.modules or 'scipy.stats' in sys.modules)"
     )
     assert subprocess.call([sys.executable, "-c", code]) == 0

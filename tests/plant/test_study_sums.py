@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from regression_utils.plant.study.sums import Sums
+from regression_utils.plant.study.replay.sums import Sums
 
 COUNTS = (30, 55, 80)
 

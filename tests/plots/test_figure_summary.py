@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from regression_utils import plots
-from regression_utils.plots.summary import summarize
+from regression_utils.plots.fingerprint import summarize
 
 MARKS = {
     "line": lambda axes, values: axes.plot(values),

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from regression_utils import run_study
-from regression_utils.plant.report.workbook import write_workbook
+from regression_utils.plant.report.spreadsheet import write_workbook
 
 DOSE, TEMPERATURE, INFLUENT = "=1+1 dose ($/d)", "Temp (°F)", "Influent TP (g/L)"
 

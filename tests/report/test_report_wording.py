@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from regression_utils import run_study
-from regression_utils.plant.report import equation, forecast
+from regression_utils.plant.report import forecast, soft_sensor
 from regression_utils.plant.report.remarks import remarks
 from regression_utils.plant.report.summary import summary_html, summary_lines
 
@@ -47,7 +47,7 @@ def test_a_win_on_another_result_says_so_in_the_headline(days):
     text = said(days)
     assert text.startswith("Effluent TN: use the model, if you know “Color” before")
     assert "from the same sample: without such columns, no gain is shown" in text
-    assert "It needs “Color”, perhaps" in " ".join(equation.section(run_study(days)))
+    assert "It needs “Color”, perhaps" in " ".join(soft_sensor.section(run_study(days)))
 
 
 @pytest.mark.parametrize("limit", [13, 18])
@@ -81,7 +81,7 @@ def test_one_typo_does_not_become_the_typical_error(days):
     days.loc["2023-08-17", "Effluent TN"] = 2100
     study = run_study(days)
     text = " ".join(summary_lines(study))
-    assert "Those figures count the wild values" in " ".join(equation.section(study))
+    assert "Those figures count the wild values" in " ".join(soft_sensor.section(study))
     assert number_after("typically off by", text) == pytest.approx(1, abs=0.2)
     assert number_after("equation: it is off by", text) == pytest.approx(1, abs=0.2)
     assert number_after(r"mg/L \(or", text) == pytest.approx(2080 / 330**0.5, rel=0.05)

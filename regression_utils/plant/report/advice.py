@@ -6,7 +6,7 @@ from regression_utils.plant.report import words
 from regression_utils.plant.report.shown import Shown
 from regression_utils.plant.report.standing import standing
 from regression_utils.plant.report.words import Words, percent
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plant.study.verdict import LEAST_SHARE
 

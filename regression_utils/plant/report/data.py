@@ -7,7 +7,7 @@ from regression_utils.plant.report import screening, words
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import bullets, element, paragraph, table
 from regression_utils.plant.report.words import Words, number
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 
 
 def section(study: Study) -> Iterator[str]:

@@ -10,7 +10,7 @@ from regression_utils.plant.report.markup import element, paragraph, table
 from regression_utils.plant.report.shown import Shown, spread
 from regression_utils.plant.report.standing import stated_limit
 from regression_utils.plant.report.words import Words, number, percent
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLACK, BLUE, PURPLE, RED
 

@@ -8,7 +8,7 @@ import pandas as pd
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, paragraph
 from regression_utils.plant.report.words import Words, number, percent
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLUE, RED
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from regression_utils.datasets import SIMULATED_PLANT
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 
 _OPTIONS = {
     "targets": 'Such as ["tn_out"]; None for each removal',

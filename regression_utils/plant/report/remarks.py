@@ -9,7 +9,7 @@ from regression_utils.plant.files.wording import counted
 from regression_utils.plant.report.shown import Shown, spread
 from regression_utils.plant.report.standing import outlook, stated_limit, subject
 from regression_utils.plant.report.words import Words, capital
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 
 _MOST_FLAGS = 5
 _MOST_ROWS = 7

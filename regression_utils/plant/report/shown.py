@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from regression_utils.plant.report.words import Words, number, with_unit
-from regression_utils.plant.study.limits import Values
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.permit.limits import Values
 from regression_utils.plant.study.target_study import TargetStudy
 
 _BOUNDS = ["predicted", "lower", "upper"]

@@ -3,9 +3,9 @@
 from regression_utils.plant.files.wording import counted
 from regression_utils.plant.report import words
 from regression_utils.plant.report.words import Words, number, with_unit
-from regression_utils.plant.study.periods import CALENDAR
-from regression_utils.plant.study.permit import Permit
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.permit.compliance import Permit
+from regression_utils.plant.study.permit.periods import CALENDAR
 from regression_utils.validation.history import DAY
 
 

@@ -6,7 +6,7 @@ from regression_utils.plant.report import words
 from regression_utils.plant.report.forecast import recent_chart
 from regression_utils.plant.report.markup import element, paragraph, table
 from regression_utils.plant.report.words import Words, number, percent
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.target_study import TargetStudy
 
 _MOST_INPUTS = 8

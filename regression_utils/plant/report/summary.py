@@ -12,7 +12,7 @@ from regression_utils.plant.report.advice import advice
 from regression_utils.plant.report.forecast import recent_chart
 from regression_utils.plant.report.markup import bullets, element, group, paragraph
 from regression_utils.plant.report.words import Words
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 
 _MOST_WILD = 6
 

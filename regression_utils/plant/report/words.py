@@ -8,7 +8,7 @@ import pandas as pd
 
 from regression_utils.plant.columns import MEANINGS, Column
 from regression_utils.plant.files.wording import listed
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.validation.history import DAY, HOUR
 

@@ -9,14 +9,14 @@ from regression_utils.datasets import SIMULATED_PLANT
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.size import check_size
 from regression_utils.plant.predictions_file import encoding_for, write_predictions
+from regression_utils.plant.report.document import page
 from regression_utils.plant.report.folder import staging
 from regression_utils.plant.report.notebook import notebook
-from regression_utils.plant.report.page import page
-from regression_utils.plant.report.sources import describe
+from regression_utils.plant.report.provenance import describe
+from regression_utils.plant.report.spreadsheet import write_workbook
 from regression_utils.plant.report.summary import summary_html
-from regression_utils.plant.report.workbook import write_workbook
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.run import run_study
-from regression_utils.plant.study.study import Study
 
 
 def write_report(study: Study, folder: str | os.PathLike[str]) -> None:

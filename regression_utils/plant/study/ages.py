@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.intervals import is_covered
-from regression_utils.plant.study.predictor import Predictor
+from regression_utils.plant.study.replay.intervals import is_covered
+from regression_utils.plant.study.replay.predictor import Predictor
 
 _HOURS, _OTHER_UNITS = (1, 4, 24, 168), (1, 2, 4, 7, 14)
 

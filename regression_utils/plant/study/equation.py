@@ -8,10 +8,10 @@ import pandas as pd
 
 from regression_utils.linalg.censored import NoMaximumError, fit_censored
 from regression_utils.plant.columns import Column, Role
-from regression_utils.plant.study.schedule import growing, thinned
-from regression_utils.plant.study.series import Series
-from regression_utils.plant.study.sums import Sums
-from regression_utils.plant.study.terms import YEAR, Inputs, Term, clock_terms
+from regression_utils.plant.study.replay.scales import Series
+from regression_utils.plant.study.replay.schedule import growing, thinned
+from regression_utils.plant.study.replay.sums import Sums
+from regression_utils.plant.study.replay.terms import YEAR, Inputs, Term, clock_terms
 from regression_utils.plant.study.verdict import LEAST_SHARE, Pair, first_least
 from regression_utils.validation.history import DAY, HOUR
 from regression_utils.validation.scores import score

@@ -8,9 +8,9 @@ import pandas as pd
 
 from regression_utils.plant.columns import Role
 from regression_utils.plant.files.wording import listed
-from regression_utils.plant.study.limits import Limit
-from regression_utils.plant.study.predictor import Predictor
+from regression_utils.plant.study.permit.limits import Limit
 from regression_utils.plant.study.record import Record
+from regression_utils.plant.study.replay.predictor import Predictor
 from regression_utils.validation.target import Target
 
 _BOUNDS = ["predicted", "lower", "upper"]

@@ -12,7 +12,7 @@ from regression_utils.models.descent import GradientDescentRegressor
 from regression_utils.models.least_squares import DependentColumnsWarning, LeastSquares
 from regression_utils.models.penalized import PenalizedCV
 from regression_utils.models.polynomial import PolynomialRegression
-from regression_utils.plant.study.schedule import sampled
+from regression_utils.plant.study.replay.schedule import sampled
 from regression_utils.validation.curves import least_squares_learning_curve
 from regression_utils.validation.scores import out_of_fold, score
 

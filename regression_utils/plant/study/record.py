@@ -9,8 +9,8 @@ import pandas as pd
 from regression_utils.plant.columns import Role
 from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.plant_file import PlantFile
-from regression_utils.plant.study.censoring import censoring_of, stand_ins
-from regression_utils.plant.study.terms import Inputs
+from regression_utils.plant.study.replay.terms import Inputs
+from regression_utils.plant.study.stand_ins import censoring_of, stand_ins
 from regression_utils.validation.history import Clock, Horizon, usual_step
 
 MOST_FORECAST_ROWS = 100_000

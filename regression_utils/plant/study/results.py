@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from regression_utils import __version__
-from regression_utils.plant.study.intervals import LEVEL
-from regression_utils.plant.study.permit import Permit
+from regression_utils.plant.study.permit.compliance import Permit
+from regression_utils.plant.study.replay.intervals import LEVEL
 from regression_utils.plant.study.target_study import TargetStudy
 
 FORMAT_VERSION = 2

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.schedule import growing, sampled
+from regression_utils.plant.study.replay.schedule import growing, sampled
 from regression_utils.validation.baselines import baselines
 from regression_utils.validation.target import Target
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.reading import Source, read_plant
-from regression_utils.plant.study.limits import read_limits
-from regression_utils.plant.study.plan import make_plan
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.permit.limits import read_limits
+from regression_utils.plant.study.plan.targets import make_plan
 from regression_utils.validation.history import Horizon
 
 

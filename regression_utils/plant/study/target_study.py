@@ -13,13 +13,13 @@ from regression_utils.plant.errors import InputError
 from regression_utils.plant.study import ages
 from regression_utils.plant.study.drift import Drift, find_drift
 from regression_utils.plant.study.estimates import Estimates
-from regression_utils.plant.study.extremes import wild_values
-from regression_utils.plant.study.intervals import is_covered
-from regression_utils.plant.study.limits import Limit
-from regression_utils.plant.study.plan import Plan
+from regression_utils.plant.study.permit.limits import Limit
+from regression_utils.plant.study.plan.targets import Plan
 from regression_utils.plant.study.record import Record
-from regression_utils.plant.study.replay import FIRST_FIT
-from regression_utils.plant.study.schedule import sampled
+from regression_utils.plant.study.replay.blend import FIRST_FIT
+from regression_utils.plant.study.replay.extremes import wild_values
+from regression_utils.plant.study.replay.intervals import is_covered
+from regression_utils.plant.study.replay.schedule import sampled
 
 if TYPE_CHECKING:
     from regression_utils.plant.study.equation import Equation

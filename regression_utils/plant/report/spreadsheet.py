@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 
-from regression_utils.plant.report.equation import FileUnit, StatedEquation, judgment
+from regression_utils.plant.report.soft_sensor import FileUnit, StatedEquation, judgment
 from regression_utils.plant.report.words import Words, number
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.replay.terms import Term
 from regression_utils.plant.study.target_study import TargetStudy
-from regression_utils.plant.study.terms import Term
 from regression_utils.validation.history import DAY
 
 _HEADINGS = ["Term", "Value", "Coefficient", "Valid from", "Valid to", "Check"]

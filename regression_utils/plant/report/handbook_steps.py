@@ -11,8 +11,8 @@ from regression_utils.plant.report import words
 from regression_utils.plant.report.charts import Chart
 from regression_utils.plant.report.markup import element, group, paragraph, table
 from regression_utils.plant.report.words import Words, number, r2
+from regression_utils.plant.study.findings import Study
 from regression_utils.plant.study.handbook import MOST_ROWS, HandbookSteps
-from regression_utils.plant.study.study import Study
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.plots.style import BLUE, GRAY, GREEN, RED
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from regression_utils.linalg.threads import one_thread
-from regression_utils.plant.study.features import Features, Situation
-from regression_utils.plant.study.refits import Refits
-from regression_utils.plant.study.schedule import growing, thinned
-from regression_utils.plant.study.series import Series
-from regression_utils.plant.study.terms import Inputs
-from regression_utils.plant.study.weights import Weights
+from regression_utils.plant.study.replay.features import Features, Situation
+from regression_utils.plant.study.replay.refits import Refits
+from regression_utils.plant.study.replay.scales import Series
+from regression_utils.plant.study.replay.schedule import growing, thinned
+from regression_utils.plant.study.replay.terms import Inputs
+from regression_utils.plant.study.replay.weights import Weights
 from regression_utils.validation.history import DAY
 
 FIRST_FIT = 6

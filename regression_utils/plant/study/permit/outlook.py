@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from regression_utils.plant.study.extremes import tame
-from regression_utils.plant.study.series import log_offset
+from regression_utils.plant.study.replay.extremes import tame
+from regression_utils.plant.study.replay.scales import log_offset
 
 _FEWEST_ERRORS = 5
 _LONG_RUN = 365

@@ -8,11 +8,17 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.features import Situation
-from regression_utils.plant.study.intervals import Intervals
-from regression_utils.plant.study.replay import CLOSE, FIRST_FIT, QUICK, Blend, Replay
-from regression_utils.plant.study.series import Series
-from regression_utils.plant.study.terms import Inputs
+from regression_utils.plant.study.replay.blend import (
+    CLOSE,
+    FIRST_FIT,
+    QUICK,
+    Blend,
+    Replay,
+)
+from regression_utils.plant.study.replay.features import Situation
+from regression_utils.plant.study.replay.intervals import Intervals
+from regression_utils.plant.study.replay.scales import Series
+from regression_utils.plant.study.replay.terms import Inputs
 from regression_utils.validation.history import History
 from regression_utils.validation.target import Target
 

@@ -13,7 +13,7 @@ from regression_utils.plant.files.headers import split_unit
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.units import spelled
 from regression_utils.plant.files.wording import quoted
-from regression_utils.plant.study.periods import Periods
+from regression_utils.plant.study.permit.periods import Periods
 
 Values = TypeVar("Values", float, np.ndarray, pd.Series, pd.DataFrame)
 

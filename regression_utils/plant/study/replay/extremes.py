@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.schedule import growing
+from regression_utils.plant.study.replay.schedule import growing
 from regression_utils.validation.history import FIRST_ROWS
 
 _MOST_SORTED = 4000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.replay import Blend, Replay
-from regression_utils.plant.study.schedule import growing
+from regression_utils.plant.study.replay.blend import Blend, Replay
+from regression_utils.plant.study.replay.schedule import growing
 
 LEVEL = 0.9
 _FEWEST_ERRORS = 3

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.extremes import Range
+from regression_utils.plant.study.replay.extremes import Range
 from regression_utils.validation.history import DAY, HOUR, WEEK, Clock
 
 YEAR = 365.25 * DAY

@@ -8,8 +8,8 @@ import numpy as np
 from regression_utils.plant.columns import Role
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import listed
-from regression_utils.plant.study.calculated import Calculations
-from regression_utils.plant.study.header_clues import same_sample
+from regression_utils.plant.study.plan.calculated import Calculations
+from regression_utils.plant.study.plan.header_clues import same_sample
 
 RESULT = "a result is not known when its own row is predicted"
 _FEWEST_VALUES = 10

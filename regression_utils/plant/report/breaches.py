@@ -16,8 +16,8 @@ from regression_utils.plant.report.standing import (
     subject,
 )
 from regression_utils.plant.report.words import Words, number, percent
-from regression_utils.plant.study.permit import Permit
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.permit.compliance import Permit
 from regression_utils.plots.style import RED
 
 _FEW_EVENTS = 10

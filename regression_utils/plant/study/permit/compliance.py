@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regression_utils.plant.study.limits import Limit, Values, past_breaches
-from regression_utils.plant.study.periods import Periods, samples_due
-from regression_utils.plant.study.prospects import prospects
+from regression_utils.plant.study.permit.limits import Limit, Values, past_breaches
+from regression_utils.plant.study.permit.periods import Periods, samples_due
+from regression_utils.plant.study.permit.prospects import prospects
 from regression_utils.plant.study.target_study import TargetStudy
 from regression_utils.validation.history import Horizon
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from regression_utils.plant.study.experts import fit_experts
-from regression_utils.plant.study.features import Features
-from regression_utils.plant.study.sums import Sums
+from regression_utils.plant.study.replay.experts import fit_experts
+from regression_utils.plant.study.replay.features import Features
+from regression_utils.plant.study.replay.sums import Sums
 
 #: Each model is fitted twice, with the k-th row weighted by k to these powers. The
 #: second forgets, at a pace that suits a record of any length.

@@ -8,27 +8,27 @@ from typing import Any
 
 from regression_utils.plant.files.wording import listed
 from regression_utils.plant.report import (
+    breaches,
     data,
-    equation,
     forecast,
-    handbook,
+    handbook_steps,
     laboratory,
-    permit,
+    soft_sensor,
     statistics,
 )
 from regression_utils.plant.report.markup import element, group, paragraph
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _SECTIONS = {
-    "The permit": permit.section,
+    "The permit": breaches.section,
     "The forecast": forecast.section,
     "Is a model worth having?": laboratory.section,
-    "The equation": equation.section,
+    "The equation": soft_sensor.section,
     "The statistics": statistics.section,
     "The data": data.section,
-    "The handbook's steps": handbook.section,
+    "The handbook's steps": handbook_steps.section,
 }
 
 

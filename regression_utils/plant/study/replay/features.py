@@ -5,8 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from regression_utils.plant.study.series import Series
-from regression_utils.plant.study.terms import Inputs, Term, clock_terms
+from regression_utils.plant.study.replay.scales import Series
+from regression_utils.plant.study.replay.terms import Inputs, Term, clock_terms
 from regression_utils.validation.history import DAY
 
 #: With many inputs, each gets fewer forms. Hourly rows have more delays to try.

@@ -9,8 +9,8 @@ import pandas as pd
 from regression_utils.plant.columns import MEANINGS
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.study import formulas
-from regression_utils.plant.study.formulas import Expression, Sample, proportional
-from regression_utils.plant.study.header_clues import (
+from regression_utils.plant.study.plan.formulas import Expression, Sample, proportional
+from regression_utils.plant.study.plan.header_clues import (
     sounds_calculated,
     sounds_like_flow,
 )

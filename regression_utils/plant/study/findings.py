@@ -12,11 +12,11 @@ from regression_utils.plant.errors import InputError
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import counted, listed
 from regression_utils.plant.study import results
-from regression_utils.plant.study.limits import Limit
 from regression_utils.plant.study.new_rows import followed_by
-from regression_utils.plant.study.periods import CALENDAR, Periods
-from regression_utils.plant.study.permit import Permit
-from regression_utils.plant.study.plan import Plan
+from regression_utils.plant.study.permit.compliance import Permit
+from regression_utils.plant.study.permit.limits import Limit
+from regression_utils.plant.study.permit.periods import CALENDAR, Periods
+from regression_utils.plant.study.plan.targets import Plan
 from regression_utils.plant.study.record import Record, span
 from regression_utils.plant.study.target_study import TargetStudy
 

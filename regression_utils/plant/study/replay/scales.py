@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_utils.plant.study.extremes import tame
+from regression_utils.plant.study.replay.extremes import tame
 from regression_utils.validation.history import FIRST_ROWS, History
 from regression_utils.validation.target import Target
 

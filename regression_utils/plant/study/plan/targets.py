@@ -15,8 +15,8 @@ from regression_utils.plant.columns import (
 from regression_utils.plant.errors import InputError, NoTargetError
 from regression_utils.plant.files.plant_file import PlantFile
 from regression_utils.plant.files.wording import listed, quoted
-from regression_utils.plant.study.header_clues import sounds_like_result
-from regression_utils.plant.study.inputs import InputChoice
+from regression_utils.plant.study.plan.header_clues import sounds_like_result
+from regression_utils.plant.study.plan.inputs import InputChoice
 
 MIN_RESULTS = 60
 _MOST_DEFAULT_TARGETS = 3

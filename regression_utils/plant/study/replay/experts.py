@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regression_utils.plant.study.features import Features
-from regression_utils.plant.study.sums import SPENT, Fit, Sums
+from regression_utils.plant.study.replay.features import Features
+from regression_utils.plant.study.replay.sums import SPENT, Fit, Sums
 
 #: The smoothed result, the last one and a slower mean lead the history columns.
 _CORE = 3

@@ -5,9 +5,9 @@ import pandas as pd
 
 from regression_utils.plant.columns import Role
 from regression_utils.plant.study.estimates import Estimates
-from regression_utils.plant.study.limits import Limit
-from regression_utils.plant.study.outlook import Outlook
-from regression_utils.plant.study.periods import Periods, samples_due
+from regression_utils.plant.study.permit.limits import Limit
+from regression_utils.plant.study.permit.outlook import Outlook
+from regression_utils.plant.study.permit.periods import Periods, samples_due
 
 
 def prospects(

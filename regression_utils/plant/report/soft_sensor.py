@@ -10,8 +10,8 @@ import pandas as pd
 from regression_utils.plant.report import words
 from regression_utils.plant.report.markup import element, group, paragraph, table
 from regression_utils.plant.report.words import Words, number
-from regression_utils.plant.study.limits import Values
-from regression_utils.plant.study.study import Study
+from regression_utils.plant.study.findings import Study
+from regression_utils.plant.study.permit.limits import Values
 from regression_utils.plant.study.target_study import TargetStudy
 
 _DIGITS = 5

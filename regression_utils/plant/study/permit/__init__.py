@@ -1,0 +1,1 @@
+"""A permit's limits: past breaches, and the chance of the next."""

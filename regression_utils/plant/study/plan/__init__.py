@@ -1,0 +1,1 @@
+"""Which columns the study predicts, and from which."""

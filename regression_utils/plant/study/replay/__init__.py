@@ -1,0 +1,1 @@
+"""Predict every row from what was known by then, with intervals."""
