@@ -8,7 +8,7 @@ import pandas as pd
 
 from regression_utils.plant.columns import MEANINGS
 from regression_utils.plant.files.plant_file import PlantFile
-from regression_utils.plant.study import formulas
+from regression_utils.plant.study.plan import formulas
 from regression_utils.plant.study.plan.formulas import Expression, Sample, proportional
 from regression_utils.plant.study.plan.header_clues import (
     sounds_calculated,
