@@ -57,7 +57,7 @@ _MODULES = {
     "PenalizedRegression": "models.penalized",
     "PolynomialRegression": "models.polynomial",
     "StepwiseRegression": "models.stepwise",
-    "Study": "plant.study.study",
+    "Study": "plant.study.findings",
     "Wrtds": "models.wrtds",
     "autocorrelated_effect": "models.autocorrelated",
     "fit_curve": "models.nonlinear",
