@@ -229,6 +229,7 @@ def _checked(
         below,
         above,
         left_out,
+        base_labels=account.base_labels,
     )
 
 

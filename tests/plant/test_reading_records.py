@@ -259,3 +259,27 @@ def test_a_month_is_not_taken_from_a_remark_or_the_day_of_printing(saved):
     for title in ("Values may change", "Printed 3 Jan 2020", "Printed Jan 3, 2020"):
         plant = read_plant(saved(f"{title}\n{text}", "Dec 2019.csv"))
         same(plant, december["Date"], december["Final TN"])
+
+
+def test_a_label_that_the_study_never_saw_is_blank():
+    plant = read_plant(RECORD.assign(Sky=np.resize(["dry", "snow", "wet"], 90)))
+    days = pd.date_range("2020-06-11", periods=5)
+    new = pd.DataFrame({"Sky": ["fog", "Dry", "wet", None, "clear"]}, days)
+    expected = [[np.nan] * 2, [0, 0], [0, 1], [np.nan] * 2, [np.nan] * 2]
+    for rows in (1, 2, 5):
+        table = followed_by(plant, new[:rows], ["tn_out"], {})[0].table
+        assert_allclose(table[["Sky=snow", "Sky=wet"]][90:], expected[:rows])
+
+
+def test_a_new_row_without_the_files_unit_gets_a_question():
+    more = {"Flow (m3/h)": INFLUENT, "Air (Nm3/h)": INFLUENT, "DO (mg/L)": EFFLUENT}
+    plant = read_plant(RECORD.assign(**more))
+
+    def added(header):
+        new = pd.DataFrame({"Date": ["2020-06-11"], header: [10]})
+        return followed_by(plant, new, ["tn_out"], {})[0].table.iloc[-1].max()
+
+    for header, meant in (("Flow", "m3/h"), ("Q", "m3/h"), ("Air", "Nm3/h")):
+        with pytest.raises(ValueError, match=f'"{header}" has no unit.*{meant}'):
+            added(header)
+    assert [added(h) for h in (*more, "flow", "DO")] == [240, 10, 10, 10, 10]

@@ -211,3 +211,26 @@ def test_a_mistyped_year_is_named(read, row, year):
 def test_around_midnight(read, header, cells):
     truth = pd.date_range("2024-01-31 23:00", periods=3, freq="h")
     assert list(read(*cells, header=header).table.index) == list(truth)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("step", ["3h", "D", "B", "7D", "MS"])
+@pytest.mark.parametrize("months", [-1, 1, 5])
+def test_a_mistyped_month_is_named(read, step, months, order):
+    days = list(pd.date_range("2024-03-13", periods=61, freq=step))[::order]
+    days[30] += pd.DateOffset(months=months * (2 if step == "MS" else 1))
+    with pytest.raises(ValueError, match=f"{days[30]:%Y-%m-%d} in row 32"):
+        read(*days)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        [*range(14), *range(15, 45), *range(46, 90), 45, 14],
+        [*range(14), *range(15, 46), 14, *range(46, 90)],
+        [*range(31, 60), *range(31), *range(60, 90)],
+    ],
+)
+def test_late_entries_and_blocks_are_sorted_into_place(read, order):
+    days = pd.date_range("2024-01-01", periods=90)
+    assert list(read(*days[order]).table.index) == list(days)

@@ -238,3 +238,31 @@ def test_impossible_values_are_missing_and_future_rows_stay():
     ).table
     assert_allclose(table["do"], [2, NAN, 3, 2, 1, 2, NAN])
     assert_allclose(table["re_tn"], [NAN, 90, 87.5, 85, 82.5, 80, NAN])
+
+
+@pytest.mark.parametrize(
+    ("header", "word", "value"),
+    [
+        *[("Status", word, 0) for word in ("Fault", "Failed", "Offline")],
+        *[("Status", word, 7) for word in ("Error", "Invalid", "Comm Fail")],
+        *[(h, "Fault", 7) for h in ("Quality", "Sensor status", "tn_out status")],
+    ],
+)
+def test_an_instruments_complaint_discards_its_value(header, word, value):
+    rain, status = [0, 0, 4, 0], ["OK", word, "OK", "OK"]
+    table = read({"Rain": rain, "tn_out": [8, value, 9, 6], header: status}).table
+    assert_allclose(table["tn_out"], [8, NAN, 9, 6])
+    assert_allclose(table["Rain"], rain)
+
+
+def test_a_fault_among_an_instruments_complaints_is_one():
+    columns = {"do": [2, 5, 4, 3], "Status": ["Comm OK", "Fault", "Comm Fail", "OK"]}
+    assert_allclose(read(columns).table["do"], [2, NAN, NAN, 3])
+
+
+@pytest.mark.parametrize("header", ["Blower status", "tn_out status"])
+def test_a_machines_fault_and_a_failed_permit_are_real(header):
+    word = "Fault" if header == "Blower status" else "Fail"
+    columns = {"tn_out": [8, 30, 9, 7], "Blower (kW)": [50, 0, 52, 51]}
+    table = read(columns | {header: ["OK", word, "OK", "OK"]}).table
+    assert table[list(columns)].to_dict("list") == columns

@@ -94,3 +94,30 @@ def test_files_that_libreoffice_wrote(kind):
         "re_tn": [85, 86, 84, -1],
         "temperature": [10, 10, 10, 15],
     }
+
+
+@pytest.mark.parametrize(
+    ("style", "read"), [("0%", 86), ("0.0%", 86), ('0.00"%"', 0.86), ("General", 0.86)]
+)
+def test_a_cell_typed_in_percent_under_any_header(tmp_path, style, read):
+    rows = [
+        ["UVT", "Effluent COD", "Dose", "Share"],
+        [85, 85, 12, 0.5],
+        [0.86, 0.86, 0.86, 0.25],
+        [84, 84, 9, 0.75],
+    ]
+    book = openpyxl.load_workbook(path := save(tmp_path / "plant.xlsx", Data=rows))
+    for cell in ("A3", "D2", "D3"):
+        book["Data"][cell].number_format = style
+    book.save(path)
+    assert read_plant(path).table.values.tolist() == [
+        rows[1],
+        [read, *rows[2][1:]],
+        rows[3],
+    ]
+
+
+@pytest.mark.parametrize("kind", ["ods", "xlsx"])
+def test_libreoffices_cell_in_percent_is_known_by_its_format(kind):
+    plant = read_plant(Path(__file__).parent / "workbooks" / f"plant.{kind}")
+    assert any("in percent, as the workbook shows" in note for note in plant.notes)

@@ -96,6 +96,7 @@ def indicators(series: Series, keep: Iterable[str], account: Account) -> list[Se
             series.values[(codes == code).argmax()] for code in range(len(labels))
         )
         wanted = {label.casefold(): label for label in others} | wanted
+        account.base_labels[series.name] = first
         account.note(
             f"Read {quoted(series.header)} as categories: a column of 0 and 1 for each "
             f"but {quoted(first)}."

@@ -36,6 +36,8 @@ class Account:
     left_out: dict[str, str] = field(default_factory=dict)
     #: Which of several sources the notes are about.
     prefix: str = ""
+    #: For each category, the label that has no column of its own.
+    base_labels: dict[str, str] = field(default_factory=dict)
 
     def note(self, *sentences: str) -> None:
         """Add notes."""

@@ -40,6 +40,8 @@ class PlantFile:
         Each header that was not read, and why.
     spelling : dict of str to str
         The ``date_order`` and the ``decimal`` mark, where the sources agree on one.
+    base_labels : dict of str to str
+        For each category, the label for which all its columns are 0.
     """
 
     table: pd.DataFrame
@@ -52,6 +54,7 @@ class PlantFile:
     above: dict[str, np.ndarray] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     spelling: dict[str, str] = field(default_factory=dict)
+    base_labels: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<PlantFile: {len(self.table):,} rows of {listed(self.table.columns)}>"

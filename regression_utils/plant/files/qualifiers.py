@@ -23,15 +23,22 @@ _HEADERS = {
     r"|sign|operator|censor\w*|detect(?:ed|ion)?(?: condition)?|comments?|notes?",
 }
 _FILLER = (
-    r"\b(?:result|value|measure|data|lab|dmr|code|cd|text|label|notation|desc|\d)\b"
+    r"\b(?:result|value|measure|data|lab|dmr|code|cd|text|label|notation|desc|\d"
+    r"|sensor|probe|signal|instrument|analy[sz]er|meter|tag)\b"
 )
 #: What discards a value, by the words of the header. A "fault" in a remark may be the
 #: plant's, and an upset is a result.
 _BAD = {
     "": r"bad|invalid|rejected|not valid|void",
     "qual|flag": "r",
+    "status|qual|flag": r"err(or)?( ?\d+)?|bad (input|value|data)|no (data|signal)"
+    r"|(comm\w*\.?|i/o|sensor|probe|signal)[ _]?(fail|fault|err|los[st]|time ?out).*",
+    r"[a-z].*status|status.*[a-z]": "faulty?",
     "quality|q[ac]": r"(bad|fault|error|fail|comm|offline|no data|missing|i/o).*",
 }
+#: Under a bare "Status" these may be about the plant, so they discard only a zero.
+_TROUBLE = re.compile(r"(?i)\s*(faulty?|fail(ed|ure)?|off-?line)\s*")
+_MACHINE = re.compile("pump|blower|aerator|mixer|motor|valve")
 _YES, _NO = ("y", "yes", "true", "1"), ("n", "no", "false", "0")
 
 
@@ -58,7 +65,7 @@ def find_qualifiers(table: Table) -> dict[int, Qualifier]:
             )
             rest = re.sub(rf"{_FILLER}|\b(?:{pattern})\b", "", rest).strip()
             is_generic = not rest or rest == "determinand"
-            if (owners or is_generic) and _can_be(kind, word[0], cells):
+            if (owners or is_generic) and _can_be(kind, word[0], words, cells):
                 found[c] = Qualifier(kind, owners[0] if len(owners) == 1 else None)
                 break
         # A regulator gives the permit's limit a sign and a unit of its own.
@@ -76,7 +83,7 @@ def find_qualifiers(table: Table) -> dict[int, Qualifier]:
     return found
 
 
-def _can_be(kind: str, word: str, cells: Cells) -> bool:
+def _can_be(kind: str, word: str, header: str, cells: Cells) -> bool:
     if not cells.sample:
         return True
     if kind == "unit":
@@ -87,7 +94,8 @@ def _can_be(kind: str, word: str, cells: Cells) -> bool:
         return cells.kind == "number"
     texts = {tidy(cell) for cell in cells.sample}
     if word == "status" and cells.kind == "text":
-        return any(_mark(text, word, np.array([])) for text in cells.distinct[1])
+        marks = (_mark(text, header, np.array([])) for text in cells.distinct[1])
+        return not _MACHINE.search(header) and any(marks)
     if word == "operator":
         return None not in map(bound_of, texts)
     if cells.kind == "number" and any(re.search(r"\d", text) for text in texts):
@@ -114,6 +122,7 @@ def apply_qualifiers(
     account: Account,
 ) -> None:
     """Change the parsed columns as their qualifiers say."""
+    _void_dead_zeros(table, parsed, account)
     # A limit matters only once the flags have said which values lie below it. Of a
     # detection and a reporting limit, a non-detect is sure to lie below the higher.
     heights = {
@@ -161,12 +170,28 @@ def apply_qualifiers(
             for at in owners if mark == VOID else owners[:1]:
                 columns[at].marks[rows] = mark
                 if mark == VOID:
-                    columns[at].values[rows] = np.nan
-                    account.note(
-                        f"Took {counted(int(rows.sum()), 'value')} of "
-                        f"{quoted(table.headers[at])} as missing, since "
-                        f"{quoted(header)} says {quoted(labels[codes[rows.argmax()]])}."
-                    )
+                    account.note(_void(table, c, at, columns[at], rows))
+
+
+def _void_dead_zeros(table: Table, parsed: dict[int, Parsed], account: Account) -> None:
+    """Take out a zero beside a word of trouble, where zeros are otherwise rare."""
+    for c, header in enumerate(table.headers):
+        if header_words(header) not in ("status", "state", "flag"):
+            continue
+        rows = table.cells[c].where(_TROUBLE.fullmatch)
+        for at, column in parsed.items():
+            zero = column.values == 0
+            if (rows & zero).any() and 20 * zero[~rows].sum() < (~rows).sum():
+                account.note(_void(table, c, at, column, rows & zero))
+
+
+def _void(table: Table, c: int, at: int, column: Parsed, rows: np.ndarray) -> str:
+    column.values[rows], column.marks[rows] = np.nan, VOID
+    return (
+        f"Took {counted(int(rows.sum()), 'value')} of {quoted(table.headers[at])} as "
+        f"missing, since {quoted(table.headers[c])} says "
+        f"{quoted(table.cells[c].take(rows).labels()[0])}."
+    )
 
 
 def _mark(label: str, header: str, labels: np.ndarray) -> int:
@@ -175,8 +200,11 @@ def _mark(label: str, header: str, labels: np.ndarray) -> int:
         return answer[1] * (text in answer[0])
     # Historians give a good reading the OPC quality 192, and a bad one under 64.
     is_bad_code = text.isdecimal() and int(text) < 64 and "192" in labels
+    # Among an instrument's complaints, a fault is one more.
+    words = map(tidy, labels) if text == "fault" and "status" in tidy(header) else ()
     if is_bad_code or any(
-        re.search(under, tidy(header)) and re.fullmatch(bad, text)
+        re.search(under, tidy(header)) and re.fullmatch(bad, word)
+        for word in (text, *words)
         for under, bad in _BAD.items()
     ):
         return VOID

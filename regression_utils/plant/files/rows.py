@@ -13,6 +13,7 @@ from regression_utils.plant.files.headers import header_words, split_unit
 from regression_utils.plant.files.options import Account, Options
 from regression_utils.plant.files.selection import STATISTIC
 from regression_utils.plant.files.sequence import (
+    refuse_mistyped_months,
     refuse_mistyped_years,
     with_closing_midnights,
 )
@@ -53,6 +54,7 @@ def data_rows(table: Table, options: Options, account: Account) -> Table:
     times, notes = with_closing_midnights(times)
     account.note(*notes)
     refuse_mistyped_years(times, rest.rows)
+    refuse_mistyped_months(times, rest.rows)
     return replace(rest, times=times, date_order=order, offset=offset)
 
 

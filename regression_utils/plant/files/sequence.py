@@ -113,3 +113,32 @@ def refuse_mistyped_years(times: np.ndarray, rows: np.ndarray) -> None:
                     f"The date {days[start]} in row {rows[starts[start]]} stands among "
                     f"dates of {year}; correct its year, or delete the row."
                 )
+
+
+def refuse_mistyped_months(times: np.ndarray, rows: np.ndarray) -> None:
+    """Refuse a day that is out of order, but fills its place in another month."""
+    if not disorder(times):
+        return
+    days = times.astype("datetime64[D]")
+    starts = np.flatnonzero(np.r_[True, days[1:] != days[:-1]])
+    if len(starts) < 5 or 10 * disorder(days[starts]) > len(starts) + 10:
+        return
+    steps = np.abs(np.diff(days[starts]))
+    usual = np.median(steps)
+    is_near = np.r_[True, steps <= 5 * usual, True]
+    # The first and last days may be late entries, which nothing tells from slips.
+    inner = starts[1:-1]
+    low, high = np.sort([times[inner - 1], times[starts[2:]]], axis=0)
+    is_outside = (times[inner] < low) | (times[inner] > high)
+    is_regular = is_near[:-3] & (high - low <= 5 * usual) & is_near[3:]
+    for at in np.flatnonzero(is_outside & is_regular):
+        typed, middle = times[inner[at]], low[at] + (high[at] - low[at]) / 2
+        months = round((middle - typed) / _DAY / 30.44)
+        meant = pd.Timestamp(typed) + pd.DateOffset(months=months)
+        shares_a_day = low[at] == meant == high[at] and usual < 28 * _DAY
+        if low[at] < meant < high[at] or shares_a_day:
+            raise InputError(
+                f"The date {days[inner[at]]} in row {rows[inner[at]]} stands where "
+                f"{meant:%Y-%m-%d} would; correct its month, or move the row to its "
+                "place."
+            )

@@ -15,6 +15,7 @@ from regression_utils.plant.files.decimals import with_decimal
 from regression_utils.plant.files.grid import tables_from_rows
 from regression_utils.plant.files.layout import MissingHeader
 from regression_utils.plant.files.options import Options
+from regression_utils.plant.files.percents import show_percents, typed_percents
 from regression_utils.plant.files.size import MAX_COLUMNS, check_size
 from regression_utils.plant.files.table import Table
 from regression_utils.plant.files.wording import counted, listed, quoted
@@ -36,11 +37,12 @@ def is_workbook(path: Path) -> bool:
 
 def read_workbook(path: Path, options: Options) -> list[Table]:
     """Return the tables of the chosen sheets, or else of all that are visible."""
-    tables, notes, headless = [], [], None
+    tables, notes, percents, headless = [], [], [], None
     try:
         content = io.BytesIO(path.read_bytes())
         if zipfile.is_zipfile(content):
             content, notes = _without_strays(content)
+            percents = typed_percents(zipfile.ZipFile(content))
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         for name in _chosen(book, options):
@@ -68,6 +70,7 @@ def read_workbook(path: Path, options: Options) -> list[Table]:
     for table in tables:
         table.source = f"the sheet {quoted(table.title)}" if len(read) > 1 else ""
         table.notes, notes = notes + table.notes, []
+        show_percents(table, percents)
     return [with_decimal(table, options) for table in tables]
 
 
