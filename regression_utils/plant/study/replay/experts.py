@@ -53,9 +53,9 @@ def _designs(
     on_core = on_base[: len(core)]
     yield base, [on_core, on_base[: sum(parts[:2])], on_base, on_base / 16], False
 
-    if len(features.weekend):  # Many inputs show it, and must not get the credit.
-        columns = np.r_[core[:2], features.weekend]
-        yield columns, [np.ones(len(columns))], False
+    for cycle in features.cycles:  # Many inputs show it, and must not get the credit.
+        columns = np.r_[core[:2], cycle]
+        yield columns, [np.full(len(columns), 0.3)], False
 
     given, free = np.split(base, [min(1, len(core))])
     costs = np.where(np.isin(free, core), -_CORE_HEAD_START, 0)

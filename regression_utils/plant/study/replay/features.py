@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from regression_utils.plant.study.replay.scales import Series
-from regression_utils.plant.study.replay.terms import Inputs, Term, clock_terms
+from regression_utils.plant.study.replay.terms import YEAR, Inputs, Term, clock_terms
 from regression_utils.validation.history import DAY
 
 #: With many inputs, each gets fewer forms. Hourly rows have more delays to try.
@@ -37,7 +37,9 @@ class Features:
     history : list of ndarray
         For each scale, the positions of its history columns: the smoothed result,
         from which models predict the departure, and then the others' distance from it.
-    clock, weekend, input_columns : ndarray
+    cycles : list of ndarray
+        The clock's columns for the weekend, for the day and for the year.
+    clock, input_columns : ndarray
         The positions of the other columns. The inputs' start at ``first_input``.
     terms : list of Term
         What the input columns are.
@@ -66,8 +68,11 @@ class Features:
         self.first_input = start + len(self._clock_terms)
         self.width = self.first_input + len(self.terms)
         self.clock = np.arange(start, self.first_input)
-        is_weekend = [t.kind in ("weekend", "change") for t in self._clock_terms]
-        self.weekend = self.clock[np.array(is_weekend, bool)]
+        cycles = [
+            [term.kind in ("weekend", "change") for term in self._clock_terms],
+            *([term.span == span for term in self._clock_terms] for span in (DAY, YEAR)),
+        ]
+        self.cycles = [self.clock[cycle] for cycle in cycles if any(cycle)]
         self.input_columns = np.arange(self.first_input, self.width)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
