@@ -18,6 +18,8 @@ from study_cases import NULL_CASES, SIGNAL_CASES, Case, Draw, persistent, plant
 from regression_utils import run_study
 from regression_utils.plant.study.target_study import TargetStudy
 
+#: The study's settings were chosen on lower seeds.
+FIRST_SEED = 2000
 NORMAL_WIDTH = 2 * 1.6449
 LEAST_POWER = {150: 0.6, 365: 0.9}
 
@@ -52,7 +54,11 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--detectable", action="store_true")
     options = parser.parse_args()
-    run, seeds, missed = Parallel(options.jobs), range(options.seeds), False
+    run, seeds, missed = (
+        Parallel(options.jobs),
+        range(FIRST_SEED, FIRST_SEED + options.seeds),
+        False,
+    )
     for rows in options.rows:
         if options.detectable:
             wins, share = np.mean(run(delayed(detects)(s, rows) for s in seeds), axis=0)

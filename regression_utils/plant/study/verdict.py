@@ -13,8 +13,9 @@ from regression_utils.validation.significance import mean_test
 BLEND = "blend"
 WITHOUT_INPUTS = "blend without inputs"
 SIGNIFICANCE = 0.015
-#: A win also needs the RMSE to fall by this share.
-LEAST_SHARE = 0.01
+#: A win also needs the RMSE to fall by this share. An input that only mirrors a season
+#: gains less, by sparing the model from learning it.
+LEAST_SHARE = 0.02
 GAIN_LEVEL = 0.9
 #: The largest errors, this share of all, count no more than the next.
 _CAPPED = 0.02
@@ -22,7 +23,7 @@ _CAPPED = 0.02
 _MOST_EXCUSED = 5
 #: Independent rows × explained over unexplained variance, at which four records in
 #: five show a gain. `benchmarks/study_verdict.py --detectable` checks it.
-_EVIDENCE_NEEDED = 45
+_EVIDENCE_NEEDED = 36
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Verdict:
 
     @property
     def beats_baseline(self) -> bool:
-        """Whether the inputs pass the test, and beat every baseline by 1% or more."""
+        """Whether the inputs pass the test, and beat every baseline by 2% or more."""
         return self.p_value < SIGNIFICANCE and self.ordinary_share >= LEAST_SHARE
 
     @property
@@ -133,6 +134,7 @@ def judge(observed: np.ndarray, predictions: pd.DataFrame) -> Verdict:
     spread = mean_test(blind).standard_error
     independent = min(len(blind), np.mean(blind**2) / max(spread**2, 1e-300))
     detectable = 1 - (1 + _EVIDENCE_NEEDED / max(independent, 1)) ** -0.5
+    detectable = max(detectable, 1.25 * LEAST_SHARE)
     return Verdict(
         scores,
         best,

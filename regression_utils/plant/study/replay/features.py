@@ -70,7 +70,10 @@ class Features:
         self.clock = np.arange(start, self.first_input)
         cycles = [
             [term.kind in ("weekend", "change") for term in self._clock_terms],
-            *([term.span == span for term in self._clock_terms] for span in (DAY, YEAR)),
+            *(
+                [term.span == span for term in self._clock_terms]
+                for span in (DAY, YEAR)
+            ),
         ]
         self.cycles = [self.clock[cycle] for cycle in cycles if any(cycle)]
         self.input_columns = np.arange(self.first_input, self.width)
