@@ -34,7 +34,9 @@ def tables_from_rows(rows: Iterable[Row], title: str, options: Options) -> list[
         days = _days(texts[start], [title, *above])
         filled = [r for r in range(start + 1, end) if any(map(is_data, texts[r]))]
         check_size(columns=len(filled))
-        turned = list(zip_longest(days, *(grid[r] for r in filled), fillvalue=""))
+        turned: list[Row] = list(
+            zip_longest(days, *(grid[r] for r in filled), fillvalue="")
+        )
         for table in _table(turned[:HEAD_ROWS], iter(turned[HEAD_ROWS:]), options):
             table.headers[0], table.units[0] = "Date", ""
             table.notes = [

@@ -37,7 +37,8 @@ def select_rows(tables: list[Table], options: Options, account: Account) -> list
         headers = matching([table.headers for table in tables], name, "where")
         values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
         texts = [part for v in values for part in (str(v), *str(v).split(","))]
-        kept, seen, is_found = [], {}, False
+        kept, is_found = [], False
+        seen: dict[str, None] = {}
         for table in tables:
             for header in headers & set(table.headers):
                 codes, labels = pd.factorize(

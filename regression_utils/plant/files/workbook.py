@@ -37,7 +37,8 @@ def is_workbook(path: Path) -> bool:
 
 def read_workbook(path: Path, options: Options) -> list[Table]:
     """Return the tables of the chosen sheets, or else of all that are visible."""
-    tables, notes, percents, headless = [], [], [], None
+    tables, percents, headless = [], [], None
+    notes: list[str] = []
     try:
         content = io.BytesIO(path.read_bytes())
         if zipfile.is_zipfile(content):
