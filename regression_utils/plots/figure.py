@@ -40,12 +40,16 @@ def show(
         strict build calls the figure changed. Raise it only for a figure that
         shows rounding error, which differs between processors.
     """
-    if can_show(name):
+    if can_show(name, caption, alt):
         publish(name, caption, alt, png(figure), summarize(figure), tolerance)
 
 
-def can_show(name: str) -> bool:
-    """Whether this is a notebook. A script is told how to see its figure."""
+def can_show(name: str, caption: str, alt: str) -> bool:
+    """Check a figure's texts, and tell a script, which cannot show it, what to do."""
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        raise ValueError(f"Name the figure with a-z, 0-9 and hyphens, not {name!r}.")
+    if not caption.strip() or not alt.strip():
+        raise ValueError(f"The figure {name!r} needs a caption and alt text.")
     if not get_ipython():
         print(f'Outside a notebook, save the figure: figure.savefig("{name}.png")')
     return bool(get_ipython())
@@ -89,10 +93,6 @@ def publish(
 
     A slider adds its HTML `widget`, and the `setting` at which `image` was drawn.
     """
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
-        raise ValueError(f"Name the figure with a-z, 0-9 and hyphens, not {name!r}.")
-    if not caption.strip() or not alt.strip():
-        raise ValueError(f"The figure {name!r} needs a caption and alt text.")
     alt = " ".join(alt.split())
     # JupyterLab shows the HTML, which alone can hold alt text. The PDF takes the PNG.
     data = {

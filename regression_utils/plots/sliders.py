@@ -57,7 +57,7 @@ def slider(
     values = list(values)
     if not 0 <= start < len(values):
         raise ValueError(f"start must be a position among the {len(values)} values.")
-    if not can_show(name):
+    if not can_show(name, caption, alt):
         draw(values[start])
         return
     texts = [value_format.format(value) for value in values]
