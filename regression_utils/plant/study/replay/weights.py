@@ -9,6 +9,8 @@ _MEMORY = 120
 _TRUST = 0.7
 #: No row counts for more than this many usual ones.
 _MOST_PER_ROW = 16
+#: Even an upset must not bring back the models that are hopeless.
+_LEAST_EVENNESS = 0.05
 #: What each kind of model starts with.
 _SHARES = np.array([0.3, 0.5, 0.2])
 
@@ -49,7 +51,13 @@ class Weights:
             # An upset's few large errors are little evidence. Normal errors give 1.
             evenness = np.fmin(3 * recent[:, -2] ** 2 / recent[:, -1], 1)
         remembered = 1 - (1 - forgetting) ** np.arange(1, len(errors) + 1)
-        evidence = _TRUST / 2 * _MEMORY * remembered * evenness**2
+        evidence = (
+            _TRUST
+            / 2
+            * _MEMORY
+            * remembered
+            * np.maximum(evenness**2, _LEAST_EVENNESS / overlap)
+        )
         # The floor keeps rounding error from choosing among exact models.
         floor = 1e-18 * recent[:, [-2]] + 1e-300
         merits = -evidence[:, None] * np.log(recent[:, :-2] + floor)
