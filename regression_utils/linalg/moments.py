@@ -15,7 +15,6 @@ from scipy.linalg import lapack
 
 from regression_utils.linalg.arrays import EPSILON, FloatArray, Rows, compress_rows
 from regression_utils.linalg.pieces import Piece, shared_pieces
-from regression_utils.linalg.threads import share_out
 
 _BLOCK_VALUES = 2**17
 # A result from sums of products is kept if it has lost at most 9 of its 16 digits.
@@ -181,16 +180,12 @@ class Moments:
         """Return each piece's offsets and covariances."""
         firsts = [piece[0] for piece in pieces]
         anchors = np.column_stack([self.X[firsts], self.y[firsts]])
-
-        # Each thread has its own error state. An overflow is reported later.
-        @np.errstate(over="ignore", invalid="ignore")
-        def read(which: int) -> FloatArray:
-            total = np.zeros((len(self.origin) + 1,) * 2)
-            for block in self._blocks(pieces[which], anchors[which]):
-                total += block.T @ block
-            return total
-
-        products = np.array(share_out(read, range(len(pieces)), self.X.size))
+        width = len(self.origin) + 1
+        products = np.zeros((len(pieces), width, width))
+        with np.errstate(over="ignore", invalid="ignore"):  # It is reported later.
+            for total, piece, anchor in zip(products, pieces, anchors, strict=True):
+                for block in self._blocks(piece, anchor):
+                    total += block.T @ block
         products /= sizes[:, None, None]
         means = products[:, -1, :-1]
         covariances = products[:, :-1, :-1] - means[:, :, None] * means[:, None, :]

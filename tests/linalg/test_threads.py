@@ -14,7 +14,7 @@ from regression_utils import (
     PolynomialRegression,
     StepwiseRegression,
 )
-from regression_utils.linalg.threads import _pools, one_thread, share_out
+from regression_utils.linalg.threads import _pools, one_thread
 
 LONG = 2**21
 
@@ -54,13 +54,6 @@ def test_the_threads_come_back_after_fits_that_overlap():
     release.set()
     thread.join()
     assert thread_counts() == {2}
-
-
-@pytest.mark.parametrize("limit", [1, 2])
-def test_jobs_are_shared_out_only_within_the_users_limit(limit):
-    with threadpool_limits(limit), one_thread(LONG):
-        workers = share_out(lambda _: threading.get_ident(), range(4), LONG)
-    assert (threading.get_ident() in workers) == (limit == 1)
 
 
 def test_long_data_give_the_same_digits_on_any_number_of_threads():

@@ -113,7 +113,7 @@ class Replay:
         fits, series = self._fits, self.series
         values, variances = np.zeros((2, len(rows), len(fits.scale)))
         for refit, part, centered in self._by_refit(rows, X):
-            values[part] = centered @ fits.slopes[refit].T + fits.intercepts[refit]
+            values[part] = centered @ fits.slopes(refit).T + fits.intercepts[refit]
             variances[part] = fits.variances[refit]
         values += self.features.anchors(X)[:, fits.scale]
         rules = []
@@ -151,7 +151,7 @@ class Replay:
         effects = np.zeros((len(rows), len(self.situation.inputs)))
         for refit, part, centered in self._by_refit(rows, X) if len(models) else ():
             terms = (
-                pull[part] @ fits.slopes[refit, models, first:] * centered[:, first:]
+                pull[part] @ fits.slopes(refit)[models, first:] * centered[:, first:]
             )
             effects[part] = terms.reshape(*effects[part].shape, -1).sum(axis=2)
         return Blend(predicted, without_inputs, effects)

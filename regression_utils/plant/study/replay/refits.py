@@ -20,8 +20,6 @@ class Refits:
 
     Attributes
     ----------
-    slopes : ndarray
-        Refits × models × columns, on each model's scale.
     centers : ndarray
         Refits × columns: the mean so far, which also stands in for a blank.
     intercepts, variances : ndarray
@@ -75,10 +73,21 @@ class Refits:
                 level += np.sum(fit.slopes * away[sets, fit.columns], axis=1)
                 fitted[:, done : done + len(sets), model] = level, fit.variance
             done += len(sets)
-        self.slopes = slopes.reshape(len(counts), len(_MEMORIES) * len(experts), width)
+        # Most slopes are zero, and a study keeps many replays.
+        self._shape = len(_MEMORIES) * len(experts), width
+        self._nonzero = [
+            (np.flatnonzero(each).astype(np.int32), each[each != 0])
+            for each in slopes.reshape(len(counts), -1)
+        ]
         self.intercepts, self.variances = fitted.reshape(2, len(counts), -1)
         self.scale = np.tile([e.scale for e in experts], len(_MEMORIES))
         self.uses_inputs = np.tile([e.uses_inputs for e in experts], len(_MEMORIES))
+
+    def slopes(self, refit: int) -> np.ndarray:
+        """Return one refit's models × columns, on each model's scale."""
+        slopes, (places, values) = np.zeros(self._shape), self._nonzero[refit]
+        slopes.put(places, values)
+        return slopes
 
 
 def _running_sums(
