@@ -89,7 +89,7 @@ def test_a_positive_quantity_gets_no_negative_bound():
     found = run_study(table, targets=["E. coli"]).targets["E. coli"]
     assert found.predictions.lower.min() >= 0
     assert found.coverage == pytest.approx(0.9, abs=0.03)
-    assert found.verdict.beats_baseline
+    assert found.verdict.gain_interval[0] > 0
 
 
 @pytest.mark.parametrize("lost", [["do"], ["do", "tn_out"]])
